@@ -1,0 +1,1 @@
+"""supernet beside its peers. Run `python -m benchmarks`."""

@@ -1,0 +1,1 @@
+"""Pure functions: model in, frozen result out."""

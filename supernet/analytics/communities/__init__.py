@@ -1,0 +1,1 @@
+"""Finding communities, and rating them against the evidence."""

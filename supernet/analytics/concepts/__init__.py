@@ -1,0 +1,1 @@
+"""Biclusters, triclusters and the tags of groups."""

@@ -1,0 +1,1 @@
+"""Layers made from other layers and from behaviour."""

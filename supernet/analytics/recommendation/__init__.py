@@ -1,0 +1,1 @@
+"""Recommending groups, interests and friends, and testing that it works."""

@@ -1,0 +1,1 @@
+"""Files and DataFrames to checked tables. One module a format; knows no database."""

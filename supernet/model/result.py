@@ -1,0 +1,126 @@
+"""What every analysis returns, and the decorator that checks its options and records them."""
+
+import html
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar
+
+import pandas as pd
+
+from supernet.model.graph import TOP, Graph
+from supernet.model.options import check
+from supernet.model.streams import as_seed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """The outcome of one analysis.
+
+    Attributes:
+        notes: What a reader must know to trust it: what was left out, estimated or undefined.
+        analysis, parameters, inputs: The function's name, its options and its data.
+    """
+
+    title: ClassVar[str]
+    """The heading of its part of the report."""
+    method: ClassVar[str]
+    """The method, in a line."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    analysis: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The main table."""
+        return self.table.copy()
+
+    def tables(self, top: int = TOP) -> dict[str, pd.DataFrame]:
+        """Every table by a short name, the main one first. `top` bounds those whose rows list members."""
+        return {self.analysis: self.to_pandas()}
+
+    def preview(self) -> dict[str, pd.DataFrame]:
+        """The tables for reading, by caption: names for ids, the telling columns, the best rows first."""
+        return self.tables()
+
+    def findings(self) -> list[str]:
+        """What it shows, in plain sentences with their figures, the most telling first."""
+        return []
+
+    def to_graph(self, name: str, top: int = TOP) -> Graph:
+        """What is written back under this name."""
+        return Graph()
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Every figure by a short name, the main one first."""
+        return {name: self.plot(name) for name in _plotting().names(self)}
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """The main figure, or the one of that name in `figures()`."""
+        return _plotting().draw(self, name)
+
+    def __repr__(self) -> str:
+        table = next(iter(self.preview().values())).to_string(max_rows=20, max_colwidth=60, index=False)
+        return "\n".join([self.title, *self.findings(), table, *self.notes])
+
+    def _repr_html_(self) -> str:
+        table = next(iter(self.preview().values())).to_html(max_rows=20, index=False, na_rep="")
+        findings, notes = (
+            "".join(f"<p>{html.escape(line)}</p>" for line in lines)
+            for lines in (self.findings(), self.notes)
+        )
+        return f"<h4>{html.escape(self.title)}</h4>{findings}{table}<small>{notes}</small>"
+
+
+def analysis(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Check a public function's options against their annotations, and record the call in its result.
+
+    `rng` reaches the function as an integer seed.
+    """
+    signature = inspect.signature(function)
+    names = [name for name, found in signature.parameters.items() if found.kind is found.KEYWORD_ONLY]
+
+    @wraps(function)
+    def checked(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Returned:
+        call = signature.bind(*args, **kwargs)
+        call.apply_defaults()
+        inputs = {name: _reusable(value) for name, value in call.arguments.items() if name not in names}
+        options = {}
+        for name in names:
+            value, declared = call.arguments[name], signature.parameters[name]
+            if value is not declared.default:
+                value = check(name, as_seed(value) if name == "rng" else _plain(value), declared.annotation)
+            options[name] = value
+        call.arguments.update(inputs | options)
+        result = function(*call.args, **call.kwargs)
+        if isinstance(result, Result):
+            return replace(result, analysis=function.__name__, parameters=options, inputs=inputs)
+        return result
+
+    return checked
+
+
+def _reusable(value: Any) -> Any:
+    return list(value) if isinstance(value, Iterator) else value
+
+
+def _plain(value: Any) -> Any:
+    """numpy and pandas values, sets and ranges as the Python values that annotations describe."""
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _plotting() -> Any:
+    from supernet.report import figures
+
+    return figures

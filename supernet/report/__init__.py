@@ -1,0 +1,1 @@
+"""Figures, the HTML report, the Bloom perspective and exports."""

@@ -1,0 +1,65 @@
+"""The figures of each result.
+
+The module named after an analytics package (`networks`, `communities`, ...) registers that package's
+figures with `@figure`, or imports the modules that do.
+"""
+
+import importlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from supernet.model.errors import InputError, unknown
+from supernet.model.result import Result
+from supernet.report.figures.style import STYLE
+
+Draw = TypeVar("Draw", bound=Callable[[Any], Figure])
+
+
+@dataclass(frozen=True)
+class _Entry:
+    draw: Callable[[Any], Figure]
+    when: Callable[[Any], bool]
+
+
+_FIGURES: dict[type, dict[str, _Entry]] = defaultdict(dict)
+
+
+def figure(
+    kind: type[Result], name: str, when: Callable[[Any], bool] = lambda result: True
+) -> Callable[[Draw], Draw]:
+    """Register a drawing of a kind of result, offered `when` there is something to draw.
+
+    The first is the main one. The function's docstring is the figure's caption in the report.
+    """
+
+    def register(draw: Draw) -> Draw:
+        _FIGURES[kind][name] = _Entry(draw, when)
+        return draw
+
+    return register
+
+
+def names(result: Result) -> list[str]:
+    """The figures that this result has."""
+    importlib.import_module(f"{__name__}.{type(result).__module__.split('.')[2]}")
+    return [name for name, entry in _FIGURES[type(result)].items() if entry.when(result)]
+
+
+def caption(result: Result, name: str) -> str:
+    return " ".join((_FIGURES[type(result)][name].draw.__doc__ or "").split())
+
+
+def draw(result: Result, name: str | None = None) -> Figure:
+    """One figure of the result; without a name, the main one."""
+    known = names(result)
+    if not known:
+        raise InputError(" ".join(["This result has nothing to draw.", *result.notes]))
+    if name is not None and name not in known:
+        raise unknown("figure", name, known)
+    with mpl.rc_context(STYLE):
+        return _FIGURES[type(result)][name or known[0]].draw(result)

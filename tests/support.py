@@ -1,0 +1,26 @@
+"""Small inputs that many tests share."""
+
+import pandas as pd
+
+from supernet import Incidence, Layer
+
+BARBELL = "ab bc ac cd de ef df"
+PATH = "ab bc cd"
+
+
+def layer(ties, name="layer", directed=False):
+    """A layer from text such as "ab bc cd:3", where a weight follows the colon."""
+    rows = [(tie[0], tie[1], float(tie[3:] or 1)) for tie in ties.split()]
+    frame = pd.DataFrame(rows, columns=["source", "target", "weight"])
+    return Layer.from_pandas(frame, name=name, directed=directed)
+
+
+def incidence(rows, name="incidence", column_label="Interest"):
+    """An incidence from {"u": "xy"} or {"u": {"x": 3}}; a row may be empty."""
+    weights = {
+        row: items if isinstance(items, dict) else dict.fromkeys(items, 1) for row, items in rows.items()
+    }
+    frame = pd.DataFrame(list(weights.values()), index=list(weights), dtype=float).fillna(0)
+    return Incidence.from_scipy(
+        frame.to_numpy(), rows=frame.index, columns=frame.columns, name=name, column_label=column_label
+    )
