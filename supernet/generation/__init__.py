@@ -1,0 +1,1 @@
+"""Generated data with planted communities, for trying supernet out and for timing it."""
