@@ -4,7 +4,7 @@ The module named after an analytics package (`networks`, `communities`, ...) reg
 figures with `@figure`, or imports the modules that do.
 """
 
-import importlib
+import importlib.util
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,9 +44,16 @@ def figure(
     return register
 
 
+def area(result: Result) -> str:
+    """The analytics package that made this result; empty for a kind of result defined elsewhere."""
+    return type(result).__module__.partition("supernet.analytics.")[2].partition(".")[0]
+
+
 def names(result: Result) -> list[str]:
     """The figures that this result has."""
-    importlib.import_module(f"{__name__}.{type(result).__module__.split('.')[2]}")
+    module = f"{__name__}.{area(result)}"
+    if area(result) and importlib.util.find_spec(module):
+        importlib.import_module(module)
     return [name for name, entry in _FIGURES[type(result)].items() if entry.when(result)]
 
 
