@@ -122,7 +122,7 @@ def _layers(site: _Site) -> dict[str, pd.DataFrame]:
 
     def weighted(ties: np.ndarray) -> pd.DataFrame:
         ties = ties[:, ties[0] != ties[1]]
-        return _table(site.ids[ties[0]], site.ids[ties[1]], random.geometric(0.55, ties.shape[1]))
+        return _table(site.ids[ties[0]], site.ids[ties[1]], random.geometric(0.55, len(ties[0])))
 
     reply, like = weighted(interactions(4, 0.3)), weighted(interactions(5, 0.35))
     seconds = random.integers(0, 181 * 86_400, len(reply)).astype("timedelta64[s]")
