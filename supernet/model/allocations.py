@@ -326,6 +326,6 @@ def _named(part: Allocations, name: str) -> Allocations:
 
 def _not_allocations(given: Any) -> InputError:
     return InputError(
-        f"Expected allocations, and got a {type(given).__name__} that does not say who is in which community. "
+        f"Expected allocations, and got a {type(given).__name__} that does not say who belongs where. "
         "Pass a DataFrame indexed by entity id, a mapping from entity to community, or a list of sets."
     )
