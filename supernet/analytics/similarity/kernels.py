@@ -1,0 +1,249 @@
+"""The compiled loops of the exact neighbour search.
+
+They share one heap, so they share one file: numba's cache does not notice changes in another. A sparse
+matrix is its (indptr, indices, data), with unsigned indices, which spare a check at every look-up.
+"""
+
+import numpy as np
+from numba import njit
+
+Arrays = tuple[np.ndarray, ...]
+
+LEAF = 64
+"""Vectors in a leaf of the k-d tree."""
+
+_SLACK = 1e-11
+"""More than rounding can move a cosine."""
+
+_STRETCH = 64
+
+
+@njit(cache=True, nogil=True)
+def nearest_by_columns(
+    queries: np.ndarray, wanted: np.ndarray, floor: float, members: Arrays, vectors: Arrays, columns: Arrays
+) -> Arrays:
+    """For each queried vector, its `wanted` nearest entities from `floor` up: counts, entities, cosines.
+
+    Products are summed in a dense buffer, over the vectors that share a column with the query.
+    """
+    indptr, indices, data = vectors
+    starts, holders, weights = columns
+    sums = np.zeros(-(-(len(indptr) - 1) // _STRETCH) * _STRETCH)
+    counts = np.zeros(len(queries), np.int64)
+    found, cosines, used = np.empty(0, np.int32), np.empty(0), 0
+    for position, query in enumerate(queries):
+        most, size, bar, work = wanted[position], np.int64(0), max(floor - _SLACK, 0.0), 0
+        found, cosines = _with_room(found, cosines, used + most)
+        heap, keys = found[used : used + most], cosines[used : used + most]
+        for cell in range(indptr[query], indptr[query + 1]):
+            column, weight = indices[cell], data[cell]
+            work += starts[column + 1] - starts[column]
+            for other in range(starts[column], starts[column + 1]):
+                sums[holders[other]] += weight * weights[other]
+        if work * 6 < len(sums):
+            for cell in range(indptr[query], indptr[query + 1]):
+                for other in range(starts[indices[cell]], starts[indices[cell] + 1]):
+                    vector = holders[other]
+                    if sums[vector] > bar:
+                        size, bar = _offer_members(
+                            heap, keys, size, bar, sums[vector], members, np.int64(vector)
+                        )
+                    sums[vector] = 0.0
+        else:
+            for first in range(0, len(sums), _STRETCH):
+                above = 0
+                for step in range(_STRETCH):
+                    above += sums[np.uint64(first + step)] > bar
+                if above:
+                    for near in range(first, first + _STRETCH):
+                        if sums[np.uint64(near)] > bar:
+                            size, bar = _offer_members(heap, keys, size, bar, sums[near], members, near)
+            sums[:] = 0.0
+        counts[position] = size
+        used += size
+    return counts, found[:used].copy(), cosines[:used].copy()
+
+
+@njit(cache=True, nogil=True)
+def nearest_in_tree(
+    queries: np.ndarray,
+    wanted: np.ndarray,
+    floor: float,
+    members: Arrays,
+    leaves: np.ndarray,
+    boxes: np.ndarray,
+) -> Arrays:
+    """The same from a k-d tree: between unit vectors, cosine = 1 - distance^2 / 2.
+
+    `leaves` is leaf x dimension x vector. Node i has the children 2i and 2i + 1, and the corners `boxes[i]`.
+    """
+    count, width, _ = leaves.shape
+    point, sums = np.empty(width), np.empty(LEAF)
+    nodes, bounds = np.empty(64, np.int64), np.empty(64)
+    counts = np.zeros(len(queries), np.int64)
+    found, cosines, used = np.empty(0, np.int32), np.empty(0), 0
+    for position, query in enumerate(queries):
+        most, size, bar = wanted[position], np.int64(0), max(floor - _SLACK, 0.0)
+        found, cosines = _with_room(found, cosines, used + most)
+        heap, keys = found[used : used + most], cosines[used : used + most]
+        for axis in range(width):
+            point[axis] = leaves[query // LEAF, axis, query % LEAF]
+        nodes[0], bounds[0], depth = 1, 2.0, 1
+        while depth:
+            depth -= 1
+            node = nodes[depth]
+            if bounds[depth] < bar:
+                continue
+            if node < count:
+                for side in range(2):
+                    gaps = 0.0
+                    for axis in range(width):
+                        low, high = boxes[2 * node + side, 0, axis], boxes[2 * node + side, 1, axis]
+                        gaps += (point[axis] - min(max(point[axis], low), high)) ** 2
+                    nodes[depth + side], bounds[depth + side] = 2 * node + side, 1 - gaps / 2 + _SLACK
+                if bounds[depth] > bounds[depth + 1]:
+                    nodes[depth], nodes[depth + 1] = nodes[depth + 1], nodes[depth]
+                    bounds[depth], bounds[depth + 1] = bounds[depth + 1], bounds[depth]
+                depth += 2
+                continue
+            leaf = node - count
+            sums[:] = 0.0
+            for axis in range(width):
+                weight = point[axis]
+                if weight:
+                    for slot in range(len(sums)):
+                        sums[slot] += weight * leaves[leaf, axis, slot]
+            for slot in range(LEAF):
+                if sums[slot] > bar:
+                    size, bar = _offer_members(heap, keys, size, bar, sums[slot], members, leaf * LEAF + slot)
+        counts[position] = size
+        used += size
+    return counts, found[:used].copy(), cosines[:used].copy()
+
+
+@njit(cache=True, nogil=True)
+def best_scores(
+    sources: np.ndarray,
+    lists: np.ndarray,
+    nearest: Arrays,
+    friends: Arrays,
+    vectors: Arrays,
+    width: int,
+    alpha: float,
+    k: int,
+    floor: float,
+    with_friends: bool,
+) -> Arrays:
+    """Each source's k best among its list of `nearest` and its friends, the best first.
+
+    Returns counts, targets, scores, whether each is a friend, and cosines.
+    """
+    near_starts, near, near_cosines = nearest
+    friend_starts, friend_list = friends
+    indptr, indices, data = vectors
+    total = 0
+    for position, source in enumerate(sources):
+        listed = near_starts[lists[position] + 1] - near_starts[lists[position]]
+        total += min(k, listed + np.int64(friend_starts[source + 1]) - np.int64(friend_starts[source]))
+    counts, used = np.zeros(len(sources), np.int64), 0
+    targets, scores = np.empty(total, np.int32), np.empty(total)
+    befriended, cosines = np.empty(total, np.int8), np.empty(total)
+    friend_of, cosine_with = np.zeros(len(indptr), np.int32), np.empty(len(indptr))
+    own = np.zeros(width)
+    for position, source in enumerate(sources):
+        heap, keys, size = targets[used : used + k], scores[used : used + k], np.int64(0)
+        for cell in range(indptr[source], indptr[source + 1]):
+            own[indices[cell]] = data[cell]
+        for tie in range(friend_starts[source], friend_starts[source + 1]):
+            target = np.int64(friend_list[tie])
+            friend_of[target] = source + 1
+            if with_friends:
+                cosine = 0.0
+                for cell in range(indptr[target], indptr[target + 1]):
+                    cosine += own[indices[cell]] * data[cell]
+                cosine_with[target] = _rounded(cosine)
+                score = _rounded(alpha + (1 - alpha) * cosine_with[target])
+                if score > 0 and score >= floor:
+                    size = _offer(heap, keys, size, score, target)
+        for cell in range(indptr[source], indptr[source + 1]):
+            own[indices[cell]] = 0.0
+        for entry in range(near_starts[lists[position]], near_starts[lists[position] + 1]):
+            target, score = np.int64(near[entry]), _rounded((1 - alpha) * near_cosines[entry])
+            if target != source and friend_of[target] != source + 1 and score > 0 and score >= floor:
+                cosine_with[target] = near_cosines[entry]
+                size = _offer(heap, keys, size, score, target)
+        for last in range(size - 1, -1, -1):
+            target, score = heap[0], keys[0]
+            _sink(heap, keys, last, keys[last], np.int64(heap[last]))
+            heap[last], keys[last] = target, score
+            befriended[used + last], cosines[used + last] = (
+                friend_of[target] == source + 1,
+                cosine_with[target],
+            )
+        counts[position] = size
+        used += size
+    return counts, targets[:used], scores[:used], befriended[:used], cosines[:used]
+
+
+@njit(cache=True, nogil=True)
+def _rounded(value: float) -> float:
+    """To 12 decimals, so that equal scores tie whatever the order of their terms; never down to 0."""
+    return np.rint(value * 1e12) / 1e12 if value > 1e-9 else value
+
+
+@njit(cache=True, nogil=True)
+def _offer_members(
+    heap: np.ndarray, keys: np.ndarray, size: int, bar: float, cosine: float, members: Arrays, vector: int
+) -> tuple[int, float]:
+    """Offer the entities that have this vector. Returns the heap's size and the cosine to beat."""
+    starts, entities = members
+    key = _rounded(cosine)
+    for member in range(starts[vector], starts[vector + 1]):
+        if size == len(heap) and _worse(key, np.int64(entities[member]), keys[0], np.int64(heap[0])):
+            break
+        size = _offer(heap, keys, size, key, np.int64(entities[member]))
+    return size, max(bar, keys[0] - _SLACK) if size == len(heap) else bar
+
+
+@njit(cache=True, nogil=True)
+def _offer(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: int) -> int:
+    """Put an entity in the heap, whose root is its worst, if there is room or it beats the root."""
+    if size == len(heap):
+        if _worse(keys[0], np.int64(heap[0]), key, entity):
+            _sink(heap, keys, size, key, entity)
+        return size
+    slot = size
+    while slot and _worse(key, entity, keys[(slot - 1) >> 1], np.int64(heap[(slot - 1) >> 1])):
+        heap[slot], keys[slot] = heap[(slot - 1) >> 1], keys[(slot - 1) >> 1]
+        slot = (slot - 1) >> 1
+    heap[slot], keys[slot] = entity, key
+    return size + 1
+
+
+@njit(cache=True, nogil=True)
+def _sink(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: int) -> None:
+    """Replace the root."""
+    slot, child = 0, 1
+    while child < size:
+        if child + 1 < size:
+            child += _worse(keys[child + 1], np.int64(heap[child + 1]), keys[child], np.int64(heap[child]))
+        if _worse(key, entity, keys[child], np.int64(heap[child])):
+            break
+        heap[slot], keys[slot] = heap[child], keys[child]
+        slot, child = child, 2 * child + 1
+    heap[slot], keys[slot] = entity, key
+
+
+@njit(cache=True, nogil=True)
+def _worse(key: float, entity: int, other_key: float, other: int) -> bool:
+    return (key < other_key) | ((key == other_key) & (entity > other))
+
+
+@njit(cache=True, nogil=True)
+def _with_room(found: np.ndarray, cosines: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    if size <= len(found):
+        return found, cosines
+    more_found, more_cosines = np.empty(2 * size, np.int32), np.empty(2 * size)
+    for position in range(len(found)):
+        more_found[position], more_cosines[position] = found[position], cosines[position]
+    return more_found, more_cosines

@@ -1,0 +1,3 @@
+"""Figures of similarities and of the supernetwork."""
+
+from supernet.report.figures.similarity import scores as scores
