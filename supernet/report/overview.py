@@ -18,7 +18,7 @@ _RELATIONS = {
 
 
 def overview(
-    layers: Sequence[Layer], network: Supernetwork | None, attributes: pd.DataFrame | None
+    layers: Sequence[Layer], network: Supernetwork, attributes: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """A table each for the layers, the relations and the attributes, where there are any."""
     tables = {
@@ -46,19 +46,19 @@ def _layers(layers: Sequence[Layer]) -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(axis="columns", how="all")
 
 
-def _relations(network: Supernetwork | None) -> pd.DataFrame:
+def _relations(network: Supernetwork) -> pd.DataFrame:
     rows = [
         (meaning, len(part.rows), len(part.columns), part.matrix.nnz)
         for key, meaning in _RELATIONS.items()
-        if network and (part := getattr(network, key))
+        if (part := getattr(network, key))
     ]
     return pd.DataFrame(rows, columns=["relation", "from", "to", "links"])
 
 
-def _attributes(attributes: pd.DataFrame | None) -> pd.DataFrame:
+def _attributes(attributes: pd.DataFrame) -> pd.DataFrame:
     rows = [
         (name, values.count(), values.dropna().astype("str").nunique())
-        for name, values in ({} if attributes is None else attributes).items()
+        for name, values in attributes.items()
         if name != "name"
     ]
     return pd.DataFrame(rows, columns=["attribute", "entities with a value", "distinct values"])

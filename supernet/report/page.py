@@ -10,10 +10,11 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from supernet.model.layer import Layer
+from supernet.model.layer import Layer, as_layers
 from supernet.model.result import Result
 from supernet.model.supernetwork import Supernetwork
 from supernet.report import display, figures
+from supernet.report.explorer.view import network_view
 from supernet.report.files import Place, replacing, stems
 from supernet.report.images import Image, images
 from supernet.report.overview import overview
@@ -28,6 +29,13 @@ _CHAPTERS = {
     "recommendation": "Recommendations",
     "other": "Other results",
 }
+_VIEW_SCRIPTS = (
+    "vendor/cytoscape.min.js",
+    "assets/network-data.js",
+    "assets/network-canvas.js",
+    "assets/network-panel.js",
+    "assets/network-view.js",
+)
 _STRUCTURE = {"describe", "path_lengths", "centrality", "significance"}
 
 
@@ -60,8 +68,14 @@ def write_report(
         title, about: The heading, and a paragraph under it, as plain text.
         layers, network, attributes: The data, for its overview and the network view.
     """
-    style = _read("assets/report.css")
-    scripts = [_read("assets/page.js")]
+    layers = as_layers(layers)
+    network = network or Supernetwork()
+    attributes = pd.DataFrame() if attributes is None else attributes
+    view = (
+        network_view(results, layers, network, attributes) if any(layer.n_edges for layer in layers) else None
+    )
+    style = _read("assets/report.css") + _read("assets/network.css")
+    scripts = [_read(name) for name in ("assets/page.js", *(_VIEW_SCRIPTS if view else ()))]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "assets"),
         autoescape=True,
@@ -75,6 +89,8 @@ def write_report(
         about=about,
         chapters=_chapters(results),
         overview=[display.table(*item) for item in overview(layers, network, attributes).items()],
+        view=view,
+        licence=_read("vendor/cytoscape.LICENSE"),
         style=style,
         scripts=scripts,
         policy=_policy([style], scripts),

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TextIO
@@ -16,7 +16,7 @@ from supernet.model.graph import TOP
 from supernet.model.result import Result
 from supernet.report.files import Place, replacing, stems
 
-_BATCH = 100_000
+BATCH = 100_000
 _FORMULA = r"^\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]"  # the signs, and their full-width forms
 _NEGATIVE_NUMBER = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
 _NEEDS_QUOTES = r'[",;\t\r\n]|^[\s#]|\s$'
@@ -87,8 +87,7 @@ def plain(value: Any) -> Any:
 
 def as_texts(column: pd.Series) -> pa.Array:
     """Each cell as the text that reads back as its value; a missing one is null."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return as_texts(pd.Series(np.asarray(column)).infer_objects())
+    column = uncoded(column)
     if column.dtype.kind in "biuf" or isinstance(column.dtype, pd.StringDtype):
         texts = pa.table({"cells": column})[0].combine_chunks().cast(pa.string())
         return pc.replace_substring_regex(texts, r"^-?\d+$", r"\0.0") if column.dtype.kind == "f" else texts
@@ -96,22 +95,40 @@ def as_texts(column: pd.Series) -> pa.Array:
     return pa.array([cell if isinstance(cell, str | None) else as_json(cell) for cell in cells], pa.string())
 
 
+def uncoded(column: pd.Series) -> pd.Series:
+    """A categorical column as its values, at a cost that does not grow with the unused categories."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    return pd.Series(column.cat.categories.array.take(column.cat.codes.to_numpy(), allow_fill=True))
+
+
+def csv_header(names: Iterable[Any]) -> str:
+    return ",".join(_guarded(pa.array(map(str, names), pa.string())).to_pylist()) + "\n"
+
+
+def csv_rows(frame: pd.DataFrame) -> str:
+    fields = (
+        as_texts(cells) if cells.dtype.kind in "biuf" else _guarded(as_texts(cells))
+        for _, cells in frame.items()
+    )
+    lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace").to_pylist()
+    return "\n".join(line or '""' for line in lines) + "\n"  # readers skip an empty line
+
+
+def quoted(texts: pa.Array, pattern: str) -> pa.Array:
+    """The texts, in CSV's quotes where the pattern is found in them."""
+    enclosed = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, pattern), enclosed, texts)
+
+
 def _csv(frame: pd.DataFrame) -> Iterator[str]:
-    yield ",".join(_guarded(pa.array(map(str, frame.columns), pa.string())).to_pylist()) + "\n"
-    for start in range(0, len(frame) if len(frame.columns) else 0, _BATCH):
-        batch = frame.iloc[start : start + _BATCH]
-        fields = (
-            as_texts(cells) if cells.dtype.kind in "biuf" else _guarded(as_texts(cells))
-            for _, cells in batch.items()
-        )
-        lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace").to_pylist()
-        yield "\n".join(line or '""' for line in lines) + "\n"  # readers skip an empty line
+    yield csv_header(frame.columns)
+    for start in range(0, 0 if frame.empty else len(frame), BATCH):
+        yield csv_rows(frame.iloc[start : start + BATCH])
 
 
 def _guarded(texts: pa.Array) -> pa.Array:
     formula = pc.and_not(
         pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _NEGATIVE_NUMBER)
     )
-    texts = pc.if_else(formula, pc.binary_join_element_wise("\t", texts, ""), texts)
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(texts, _NEEDS_QUOTES), quoted, texts)
+    return quoted(pc.if_else(formula, pc.binary_join_element_wise("\t", texts, ""), texts), _NEEDS_QUOTES)

@@ -1,0 +1,1 @@
+"""The data behind the report's network view, which assets/network-*.js draws."""

@@ -1,0 +1,56 @@
+"""What the view can draw at once: a small network whole, or one community's core."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from supernet.model.layer import Layer
+from supernet.report.explorer.census import Census
+
+WHOLE = 400
+"""The most entities that are drawn together."""
+COMMUNITIES = 20
+"""How many communities of a larger network can be opened."""
+CORE = 120
+"""How many members an opened community shows."""
+
+
+def casts(census: Census, by_degree: np.ndarray) -> dict[int, np.ndarray]:
+    """The entities of each scene, by community; -1 is the scene of the network as a whole."""
+    tied = by_degree[census.degree[by_degree] > 0]
+    if len(tied) <= WHOLE or len(census.communities) < 2:
+        return {-1: tied[:WHOLE]}
+    community = census.community[by_degree]
+    count = min(COMMUNITIES, len(census.communities))
+    return {number: by_degree[community == number][:CORE] for number in range(count)}
+
+
+def scene(members: np.ndarray, ties: sp.csr_array, community: np.ndarray) -> dict[str, list[int]]:
+    """Members and their places in a square of side 1,000. Ties within a community pull harder."""
+    import networkx as nx
+
+    own = community[members]
+    pull = (ties[members][:, members].toarray() > 0) * np.where(own[:, None] == own, 1.0, 0.15)
+    graph = nx.from_numpy_array(np.maximum(pull, pull.T))
+    found = nx.forceatlas2_layout(
+        graph, weight="weight", max_iter=80, strong_gravity=True, gravity=0.1, seed=0
+    )
+    places = np.array(list(found.values())).reshape(-1, 2)
+    if len(places):
+        places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
+    x, y = np.rint(1000 * places).astype(int).T.tolist()
+    return {"members": members.tolist(), "x": x, "y": y}
+
+
+def bridges(layers: Sequence[Layer], census: Census, count: int) -> list[Any]:
+    """For each layer, the number of ties between each two of the first `count` communities."""
+    found = []
+    for layer, place in zip(layers, census.places, strict=True):
+        own = census.community[place]
+        shown = np.flatnonzero((own >= 0) & (own < count))
+        member = sp.csr_array((np.ones(len(shown)), (shown, own[shown])), shape=(layer.n_nodes, count))
+        between = (member.T @ ((layer.matrix != 0) @ member)).toarray().astype(int)
+        found.append((between + between.T if layer.directed else between).tolist())
+    return found
