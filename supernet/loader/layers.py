@@ -1,0 +1,120 @@
+"""Gathered ties as layers: split by a column, by sign and by window, then merged."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from supernet.loader import limits
+from supernet.loader.options import Layering
+from supernet.loader.pairs import Gathered
+from supernet.loader.windows import windows
+from supernet.model import cells
+from supernet.model.dataset import Account, LayerTable
+from supernet.model.errors import InputError, listing
+
+Arrays = dict[str, np.ndarray]
+_CHECKED_FOR_SYMMETRY = 200_000
+
+
+def layers(
+    ties: Gathered, names: list[str], directed: bool, options: Layering, notes: list[str]
+) -> list[tuple[LayerTable, Account]]:
+    """A layer for each of `names`, sign and window. `directed` holds for ties that do not say."""
+    found: list[tuple[LayerTable, Account]] = []
+    remarks: dict[str, list[str]] = {}
+    stated = ties.arrays.get("directed")
+    if stated is not None:
+        stated = ties.arrays["directed"] = np.where(stated < 0, directed, stated > 0)
+    layer_of = ties.arrays.get("layer", 0)
+    is_directed = (
+        {
+            at: not options.get("undirected")
+            and (directed if stated is None else stated[layer_of == at].any())
+            for at in range(len(names))
+        }
+        if len(names) <= limits.LAYERS
+        else {}
+    )
+    for at, name, properties, arrays in _parts(ties, names, options):
+        count = len(arrays["source"])
+        ids, matrix, loaded, remark = _merged(ties.sources, arrays, bool(is_directed[at]))
+        frame = cells.to_frame(matrix, ids, ids)
+        if not np.isfinite(matrix.data).all():
+            raise InputError(f'The weights of layer "{name}" add up to more than a float holds.')
+        table = LayerTable(name, frame, bool(is_directed[at]), options.get("explicit"), properties)
+        found.append((table, Account(name, count, loaded, count - loaded)))
+        for said in filter(None, (remark, properties.get("partial") and "The log covers only part of {}.")):
+            remarks.setdefault(said, []).append(f'"{name}"')
+    notes += [remark.format(listing(named)) for remark, named in remarks.items()]
+    frames = [table.frame for table, _ in found]
+    if loops := sum(int((f["source"].array.codes == f["target"].array.codes).sum()) for f in frames):
+        notes.append(f"Self-ties: {loops:,}. They are stored, and no analysis counts them.")
+    if zeros := sum(int((frame["weight"] == 0).sum()) for frame in frames):
+        notes.append(f"Ties of weight 0: {zeros:,}. They are stored, and no analysis counts them.")
+    return found
+
+
+def _parts(
+    ties: Gathered, names: list[str], options: Layering
+) -> Iterator[tuple[int, str, dict[str, Any], Arrays]]:
+    """Each layer's position in `names`, full name, properties and rows."""
+    arrays = ties.arrays
+    if not len(arrays["source"]):
+        return
+    signs, cuts = [""], []
+    keys = [arrays.pop("layer")] if "layer" in arrays else [np.int32(0)]
+    if options.get("signed") and "weight" in arrays:
+        signs = [" positive", " negative"]
+        keys[0] = keys[0] * 2 + (arrays["weight"] < 0)
+        arrays["weight"] = np.abs(arrays["weight"])
+    if ties.span and (window := options.get("window")):
+        times = arrays.pop("time")
+        cuts = windows(window, times.min(), times.max(), ties.span)
+        keys[0] = keys[0] * len(cuts) + np.searchsorted([cut.start for cut in cuts], times, "right") - 1
+    key = keys.pop()
+    groups = {0: slice(None)} if np.ndim(key) == 0 else pd.Series(key).groupby(key).indices
+    if len(groups) > limits.LAYERS:
+        raise InputError(
+            f"That makes {len(groups):,} layers, and the limit is {limits.LAYERS:,}. "
+            "Check layer_column (--layer-column), or lengthen window (--window)."
+        )
+    for number, rows in groups.items():
+        number, cut = divmod(int(number), max(len(cuts), 1))
+        at, sign = divmod(number, len(signs))
+        name, properties = names[at] + signs[sign], {}
+        if cuts and ties.span:
+            name, properties = f"{name} {cuts[cut].name}", cuts[cut].properties(name, ties.span)
+        yield at, name, properties, arrays if len(groups) == 1 else {k: a[rows] for k, a in arrays.items()}
+
+
+def _merged(ids: pd.Index, arrays: Arrays, directed: bool) -> tuple[pd.Index, sp.csr_array, int, str]:
+    """The ids in use, the ties, how many rows were not repeats, and a remark. Empties `arrays`."""
+    source, target = arrays.pop("source"), arrays.pop("target")
+    weight = arrays.pop("weight") if "weight" in arrays else np.ones(len(source))
+    used = np.zeros(len(ids), dtype=bool)
+    used[source] = used[target] = True
+    if not used.all():
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        ids, source, target = ids[used], renumbered[source], renumbered[target]
+    shape = len(ids), len(ids)
+    if directed and not (arcs := arrays.get("directed", np.True_)).all():
+        one_way = cells.merge(source[arcs], target[arcs], weight[arcs], shape)
+        both_ways, _ = cells.fold(cells.merge(source[~arcs], target[~arcs], weight[~arcs], shape))
+        parts = [one_way.tocoo(), both_ways.tocoo(), sp.triu(both_ways, 1).T]
+        rows, columns, weights = (
+            np.concatenate([getattr(p, a) for p in parts]) for a in ("row", "col", "data")
+        )
+        remark = "In {}, which is directed, each undirected tie stands both ways."
+        return ids, cells.merge(rows, columns, weights, shape), one_way.nnz + both_ways.nnz, remark
+    matrix = cells.merge(source, target, weight, shape)
+    del source, target, weight
+    remark = ""
+    if not directed:
+        matrix, mirrored = cells.fold(matrix)
+        remark = "Every tie of {} is listed both ways, and was taken once." if mirrored else ""
+    elif matrix.nnz <= _CHECKED_FOR_SYMMETRY and cells.fold(matrix)[1]:
+        remark = "Every tie of {} stands both ways. If direction means nothing there, pass --undirected."
+    return ids, matrix, matrix.nnz, remark
