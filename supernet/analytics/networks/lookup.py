@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit, uint64
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, nogil=True)
 def find_cell(indptr: np.ndarray, indices: np.ndarray, row: int, column: int) -> int:
     """The cell's position among the stored ones, or -1."""
     place = np.int64(indptr[row])

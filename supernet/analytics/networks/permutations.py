@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numba import njit, uint64
 
+from supernet.analytics.networks.machine import aligned_zeros
 from supernet.model.parallel import map_blocks, spans
 from supernet.model.streams import stream
 
@@ -16,7 +17,9 @@ Alternative = Literal["greater", "less", "two-sided"]
 LEVEL = 0.05
 """The p-value up to which a finding calls something more than chance."""
 
-_BLOCK_STEPS = 1 << 23
+_LANES = 16
+"""Permutations to a cache line. A block has a multiple of them."""
+_BLOCK_STEPS = 1 << 19
 
 
 def enumerates(n: int, n_resamples: int) -> bool:
@@ -38,7 +41,7 @@ def permuted(
     """
     if enumerates(n, n_resamples):
         return statistic(np.array(list(itertools.permutations(range(n))), dtype=np.uint32).T.copy(), *shared)
-    blocks = spans(n_resamples, max(16, _BLOCK_STEPS // (steps + 4 * n)))
+    blocks = spans(n_resamples, _LANES * min(max(_BLOCK_STEPS // (steps + 4 * n), 1), 64))
     parts = map_blocks(_block, blocks, statistic, n, rng, *shared, description="Permuting nodes")
     return np.concatenate(list(parts))
 
@@ -72,7 +75,9 @@ def _block(span: tuple[int, int], statistic: Callable, n: int, rng: int, *shared
     random, orders = stream(rng, "permutations", span[0]), np.empty((span[1] - span[0], n), dtype=np.uint32)
     for start, stop in spans(len(orders), max(1, 65_536 // n)):
         _shuffle(orders[start:stop], random.random((stop - start, n)))
-    return statistic(orders.T.copy(), *shared)
+    columns = aligned_zeros((n, len(orders)), np.uint32)
+    _transpose(orders, columns)
+    return statistic(columns, *shared)
 
 
 @njit(cache=True, nogil=True)
@@ -83,3 +88,10 @@ def _shuffle(orders: np.ndarray, uniform: np.ndarray) -> None:
             place = uint64(np.int64(uniform[row, node] * (node + 1)))
             orders[row, node] = orders[row, place]
             orders[row, place] = node
+
+
+@njit(cache=True, nogil=True)
+def _transpose(rows: np.ndarray, columns: np.ndarray) -> None:
+    for node in range(len(columns)):
+        for lane in range(len(rows)):
+            columns[node, lane] = rows[lane, node]

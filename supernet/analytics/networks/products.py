@@ -7,6 +7,10 @@ import scipy.sparse as sp
 from numba import njit, uint32, uint64
 
 from supernet.analytics.networks.lookup import find_cell
+from supernet.analytics.networks.machine import prefetch
+
+_AHEAD = 12
+"""How many cells ahead of the pass their memory is asked for."""
 
 
 class Cells(NamedTuple):
@@ -29,9 +33,11 @@ class Filter(NamedTuple):
 
     @classmethod
     def of(cls, cells: Cells) -> "Filter":
-        sizes = 1 << np.frexp(np.maximum(np.diff(cells.indptr) - 1, 0) // 4)[1]  # 16 bits a cell, or more
+        sizes = 1 << np.frexp(np.maximum(np.diff(cells.indptr) - 1, 0) // 2)[1]  # 16 bits a cell, or more
         starts = np.append(0, np.cumsum(sizes)).astype(np.uint32)
-        return cls(starts, _fill_filter(cells.indptr, cells.indices, starts))
+        words = np.zeros(starts[-1], dtype=np.uint32)
+        _fill_filter(cells.indptr, cells.indices, starts, words)
+        return cls(starts, words)
 
 
 def shared_cells(
@@ -58,44 +64,50 @@ def _sum_shared_cells(
 ) -> tuple:
     lanes = orders.shape[1]
     sums, shared = np.zeros((lanes, values.shape[1], fixed_values.shape[1])), np.zeros(lanes)
-    first, mask, passed = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
+    first, mask = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
+    word, bits = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
     for row in range(len(orders)):
+        if row + 2 < len(orders) and indptr[row + 1] < indptr[row + 2]:
+            for lane in range(lanes):
+                prefetch(starts, orders[row + 2, lane])
+                prefetch(words, starts[orders[row + 1, lane]])
         if indptr[row] == indptr[row + 1]:
             continue
         for lane in range(lanes):
             first[lane] = starts[orders[row, lane]]
             mask[lane] = starts[orders[row, lane] + uint32(1)] - first[lane] - uint32(1)
         for cell in range(indptr[row], indptr[row + 1]):
-            column, count = uint32(indices[cell]), uint64(0)
+            column = uint32(indices[cell])
+            prefetch(orders, indices[min(cell + _AHEAD, len(indices) - 1)] * lanes)
             for lane in range(lanes):
-                word, bits = _probe(orders[column, lane])
-                passed[count] = lane
-                count += uint64(words[first[lane] + (word & mask[lane])] & bits == bits)
-            for place in range(count):
-                hit = passed[place]
-                found = find_cell(fixed_indptr, fixed_indices, orders[row, hit], orders[column, hit])
+                word[lane] = first[lane] + (orders[column, lane] & mask[lane])
+                bits[lane] = _bits(orders[column, lane])
+            for lane in range(lanes):
+                if bits[lane] & ~words[word[lane]]:
+                    continue
+                found = find_cell(fixed_indptr, fixed_indices, orders[row, lane], orders[column, lane])
                 if found >= 0:
-                    shared[hit] += 1
+                    shared[lane] += 1
                     for one in range(values.shape[1]):
                         for other in range(fixed_values.shape[1]):
-                            sums[hit, one, other] += values[cell, one] * fixed_values[found, other]
+                            sums[lane, one, other] += values[cell, one] * fixed_values[found, other]
     return sums, shared
 
 
 @njit(cache=True, nogil=True)
-def _fill_filter(indptr: np.ndarray, indices: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    words = np.zeros(starts[-1], np.uint64)
+def _fill_filter(indptr: np.ndarray, indices: np.ndarray, starts: np.ndarray, words: np.ndarray) -> None:
     for row in range(len(indptr) - 1):
         mask = uint32(starts[row + 1] - starts[row] - 1)
         for cell in range(indptr[row], indptr[row + 1]):
-            word, bits = _probe(uint32(indices[cell]))
-            words[starts[row] + (word & mask)] |= bits
-    return words
+            words[starts[row] + (indices[cell] & mask)] |= _bits(uint32(indices[cell]))
 
 
 @njit(cache=True, nogil=True)
-def _probe(column: int) -> tuple[int, int]:
-    """Which word of a row's filter stands for a column, and which bits of it."""
-    mixed = uint64(column) * uint64(0x9E3779B97F4A7C15)
-    bits = uint64(1) << (mixed >> uint64(58)) | uint64(1) << (mixed >> uint64(52) & uint64(63))
-    return mixed >> uint64(28), bits
+def _bits(column: int) -> int:
+    """The three bits that stand for a column in its word of a row's filter."""
+    mixed, one, low = uint32(column * uint32(0x9E3779B1)), uint32(1), uint32(31)
+    return (
+        uint32(one << (mixed >> uint32(27)))
+        | uint32(one << (mixed >> uint32(22) & low))
+        | uint32(one << (mixed >> uint32(17) & low))
+    )

@@ -1,5 +1,6 @@
 """The correlation of two layers on given nodes, weighted and binary, and its permutation test."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from supernet.analytics.networks.matrices import pattern, scaled
+from supernet.analytics.networks.matrices import NodeSet, chosen_nodes, pattern, scaled
 from supernet.analytics.networks.permutations import Alternative, enumerates, identity, p_value, permuted
 from supernet.analytics.networks.products import Cells, Filter, shared_cells
 from supernet.model.layer import Layer
+from supernet.model.parallel import map_blocks
 
 COLUMNS = [
     "nodes",
@@ -22,31 +24,47 @@ COLUMNS = [
     "transposed_binary_correlation",
     "transposed_p_value",
     "covariance",
-    "node_overlap",
     "shared_ties",
     "tie_overlap",
     "null_mean",
     "null_sd",
     "note",
 ]
+_SMALL = 20_000
+"""Ties up to which a core takes a whole pair of layers, and not a share of its permutations."""
+
+Pair = tuple[Layer, Layer, tuple[pd.Index, pd.Index]]
+"""Two layers, and for each the ids from which the nodes to compare them on are chosen."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Qap:
     """The settings of a test."""
 
+    nodes: NodeSet
     binary: bool
     diagonal: bool
     alternative: Alternative
     n_resamples: int
     rng: int
 
-    def compare(self, one: Layer, other: Layer, ids: pd.Index) -> tuple[dict[str, Any], np.ndarray]:
-        """A row of `COLUMNS`, without those that are undefined, and the correlations under permutation."""
+    def compare(self, pairs: Sequence[Pair]) -> tuple[pd.DataFrame, list[np.ndarray]]:
+        """A row of `COLUMNS` for each pair, and each one's correlations under permutation."""
+        if len(pairs) > 3 and all(min(one.n_edges, other.n_edges) <= _SMALL for one, other, _ in pairs):
+            found = list(map_blocks(self._compare, pairs, description="Comparing layers"))
+        else:
+            found = [self._compare(pair) for pair in pairs]
+        types = dict.fromkeys(COLUMNS, "float64") | {"nodes": "int64", "shared_ties": "int64", "note": "str"}
+        table = pd.DataFrame([row for row, _ in found], columns=COLUMNS).astype(types)
+        return table, [null for _, null in found]
+
+    def _compare(self, pair: Pair) -> tuple[dict[str, Any], np.ndarray]:
+        one, other, indexes = pair
+        ids = chosen_nodes(self.nodes, indexes)
         n = len(ids)
         if n < 2:
             empty = [layer.name for layer in (one, other) if not layer.n_nodes]
-            why = f"{empty[0]} has no ties" if empty else f"they have {'one' if n else 'no'} node in common"
+            why = f"{empty[0]} has no ties" if empty else f"there is {'one' if n else 'no'} common node"
             return {"nodes": n, "shared_ties": 0, "note": f"No correlation: {why}."}, np.empty(0)
         pairs = n * n if self.diagonal else n * (n - 1)
         sides = (_Side(layer, ids, pairs, self.binary) for layer in (one, other))

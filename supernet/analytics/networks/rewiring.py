@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from numba import njit, uint8, uint32, uint64
 
+from supernet.analytics.networks.machine import count_bits, prefetch
 from supernet.model import cells
 from supernet.model.layer import Layer
 from supernet.model.options import Count, Seed
@@ -15,6 +16,8 @@ from supernet.model.streams import stream
 
 _SLOTS = 8
 """Slots of the hash table for each tie, at least."""
+_BATCH = 32
+"""Trials whose memory is fetched together before any of them is made."""
 _FEWEST_TRIALS = 2_000
 _LOWEST_ACCEPTANCE = 0.02
 
@@ -60,43 +63,60 @@ def _mix(ties: np.ndarray, directed: bool, swaps: int, random: np.random.Generat
 def _swap_ends(ties: np.ndarray, directed: bool, table: np.ndarray, seeds: np.ndarray) -> int:
     """In each round, try to swap each tie with a random one. Returns the number of swaps.
 
-    The table counts ties by hash and holds no keys, so a trial needs no search and no branch. A swap needs
+    The table counts ties by hash and holds no keys, so a trial needs no search. A swap needs
     the new ties' slots empty, which rules out double ties, and the old ties alone in theirs, which makes its
     reverse just as possible. Each round hashes anew, so a collision holds no tie back for long.
     """
-    count, mask, swapped = uint64(len(ties)), uint64(len(table) - 1), 0
+    count, swapped = len(ties), 0
+    shift = uint64(64 - count_bits(uint64(len(table) - 1)))
+    others, ends = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
     for turn in range(len(seeds)):
-        salt, state = seeds[turn, 0], seeds[turn, 1]
+        hashing, state = (directed, seeds[turn, 0] | uint64(1), shift), seeds[turn, 1]
         table[:] = 0
         for one in range(count):
-            slot = _hash(ties[one, 0], ties[one, 1], directed, salt) & mask
+            later = min(one + _BATCH, count - 1)
+            prefetch(table, _slot(ties[later, 0], ties[later, 1], hashing))
+            slot = _slot(ties[one, 0], ties[one, 1], hashing)
             table[slot] += uint8(table[slot] < 2)
-        for one in range(count):
-            state += uint64(0x9E3779B97F4A7C15)
-            random = _scramble(state)
-            other = uint64(np.int64(random >> uint64(11)) * 2.0**-53 * len(ties))
-            end = uint64(1) if directed else random & uint64(1)
-            a, b, c, d = ties[one, 0], ties[one, 1], ties[other, uint64(1) - end], ties[other, end]
-            ab, cd = _hash(a, b, directed, salt) & mask, _hash(c, d, directed, salt) & mask
-            ad, cb = _hash(a, d, directed, salt) & mask, _hash(c, b, directed, salt) & mask
-            free = (table[ab] == 1) & (table[cd] == 1) & (table[ad] == 0) & (table[cb] == 0)
-            swap = uint8(free & (a != d) & (c != b) & (ad != cb))
-            table[ab] -= swap
-            table[cd] -= swap
-            table[ad] += swap
-            table[cb] += swap
-            change = uint32((b ^ d) * swap)
-            ties[one, 1] = b ^ change
-            ties[other, end] = d ^ change
-            swapped += swap
+        for first in range(0, count, _BATCH):
+            trials = min(_BATCH, count - first)
+            for trial in range(trials):
+                state += uint64(0x9E3779B97F4A7C15)
+                random = _scramble(state)
+                others[trial] = np.int64(np.int64(random >> uint64(11)) * 2.0**-53 * count)
+                ends[trial] = uint64(directed) | random & uint64(1)
+                prefetch(ties, 2 * np.int64(others[trial]))
+            for trial in range(trials):
+                one, other, end = first + trial, others[trial], ends[trial]
+                a, b, c, d = ties[one, 0], ties[one, 1], ties[other, end ^ uint32(1)], ties[other, end]
+                for slot in _slots(a, b, c, d, hashing):
+                    prefetch(table, slot)
+            for trial in range(trials):
+                one, other, end = first + trial, others[trial], ends[trial]
+                a, b, c, d = ties[one, 0], ties[one, 1], ties[other, end ^ uint32(1)], ties[other, end]
+                ab, cd, ad, cb = _slots(a, b, c, d, hashing)
+                free = (table[ab] == 1) & (table[cd] == 1) & (table[ad] == 0) & (table[cb] == 0)
+                if free & (a != d) & (c != b) & (ad != cb):
+                    table[ab] = table[cd] = 0
+                    table[ad] = table[cb] = 1
+                    ties[one, 1], ties[other, end] = d, b
+                    swapped += 1
     return swapped
 
 
 @njit(cache=True, nogil=True)
-def _hash(source: int, target: int, directed: bool, salt: int) -> int:
+def _slots(a: int, b: int, c: int, d: int, hashing: tuple) -> tuple[int, int, int, int]:
+    """The slots of two ties, and of the two that a swap makes."""
+    return _slot(a, b, hashing), _slot(c, d, hashing), _slot(a, d, hashing), _slot(c, b, hashing)
+
+
+@njit(cache=True, nogil=True)
+def _slot(source: int, target: int, hashing: tuple) -> int:
+    """The multiply-shift hash of a tie."""
+    directed, multiplier, shift = hashing
     if not directed:
         source, target = min(source, target), max(source, target)
-    return _scramble((uint64(source) << uint64(32) | uint64(target)) + salt)
+    return (uint64(source) << uint64(32) | uint64(target)) * multiplier >> shift
 
 
 @njit(cache=True, nogil=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from numba import njit, types, uint32, uint64
-from numba.extending import intrinsic
+from numba import njit, uint32, uint64
 
+from supernet.analytics.networks.machine import aligned_zeros, count_bits, prefetch
 from supernet.model.parallel import map_blocks, spans
 from supernet.model.streams import stream
 
@@ -81,7 +81,7 @@ def sweep(
 
 def count_pairs(sources: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, int]:
     """A search for `sweep`. Its one quantity is the number of pairs."""
-    pairs, steps = _pairs_by_distance(sources, indptr, indices)
+    pairs, steps = _pairs_by_distance(indptr, indices, len(sources), _start(sources, len(indptr) - 1))
     return pairs[:, :, None].copy(), steps
 
 
@@ -91,7 +91,8 @@ def sum_cosines(
     """A search for `sweep`. Its quantities are the pairs that end at a unit profile, and their cosines."""
     holders = profiles[sources].tocsc()
     arrays = [(matrix.indptr, matrix.indices, matrix.data) for matrix in (profiles, holders)]
-    sums, steps = _cosines_by_distance(sources, indptr, indices, *arrays)
+    state = _start(sources, len(indptr) - 1)
+    sums, steps = _cosines_by_distance(indptr, indices, len(sources), state, *arrays)
     return sums.copy(), steps
 
 
@@ -107,17 +108,21 @@ def _deepened(sums: np.ndarray, depth: int) -> np.ndarray:
     return sums if len(sums) == depth else np.pad(sums, ((0, depth - len(sums)), (0, 0), (0, 0)))
 
 
-@intrinsic
-def _count_bits(context: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, words: builder.ctpop(words[0])
+def _start(sources: np.ndarray, n: int) -> tuple:
+    """The nodes of the front and the sources that just reached each, then what `_advance` keeps."""
+    front, seen, arriving = aligned_zeros((3, n, WORDS), np.uint64)
+    nodes, queue = np.zeros((2, n + 1), dtype=np.uint32)
+    places = np.arange(len(sources))
+    nodes[places] = sources
+    front[places, places // 64] = seen[sources, places // 64] = 1 << (places % 64).astype(np.uint64)
+    return nodes, front, seen, arriving, queue, np.zeros(n, dtype=np.uint8)
 
 
 @njit(cache=True, nogil=True)
-def _pairs_by_distance(sources: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> tuple:
-    state = _start(sources, len(indptr) - 1)
+def _pairs_by_distance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -> tuple:
     front = state[1]
     pairs = np.empty((len(indptr), WORDS), np.int64)
-    size, distance, steps = len(sources), 0, len(indptr)
+    distance, steps = 0, len(indptr)
     pairs[0] = 0
     while size:
         size, taken = _advance(indptr, indices, size, state)
@@ -126,20 +131,19 @@ def _pairs_by_distance(sources: np.ndarray, indptr: np.ndarray, indices: np.ndar
         pairs[distance] = 0
         for place in range(size):
             for word in range(WORDS):
-                pairs[distance, word] += _count_bits(front[place, word])
+                pairs[distance, word] += count_bits(front[place, word])
     return pairs[: max(distance, 1)], steps
 
 
 @njit(cache=True, nogil=True)
 def _cosines_by_distance(
-    sources: np.ndarray, indptr: np.ndarray, indices: np.ndarray, profiles: tuple, holders: tuple
+    indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple, profiles: tuple, holders: tuple
 ) -> tuple:
     starts, interests, weights = profiles
     holder_starts, holder, holder_weights = holders
-    state = _start(sources, len(indptr) - 1)
     nodes, front = state[0], state[1]
     sums = np.empty((len(indptr), WORDS, 2))
-    size, distance, steps = len(sources), 0, len(indptr)
+    distance, steps = 0, len(indptr)
     sums[0] = 0
     while size:
         size, taken = _advance(indptr, indices, size, state)
@@ -151,7 +155,7 @@ def _cosines_by_distance(
             if starts[node] == starts[node + 1]:
                 continue
             for word in range(WORDS):
-                sums[distance, word, 0] += _count_bits(front[place, word])
+                sums[distance, word, 0] += count_bits(front[place, word])
             for cell in range(starts[node], starts[node + 1]):
                 first, last = holder_starts[interests[cell]], holder_starts[interests[cell] + 1]
                 steps += last - first
@@ -163,20 +167,6 @@ def _cosines_by_distance(
 
 
 @njit(cache=True, nogil=True)
-def _start(sources: np.ndarray, n: int) -> tuple:
-    """The nodes of the front and the sources that just reached each, then what `_advance` keeps."""
-    nodes = np.empty(n, np.uint32)
-    front = np.empty((n, WORDS), np.uint64)
-    seen = np.zeros((n, WORDS), np.uint64)
-    for place in range(len(sources)):
-        nodes[place] = sources[place]
-        front[place] = 0
-        front[place, place >> 6] = seen[sources[place], place >> 6] = uint64(1) << uint64(place & 63)
-    arriving = np.zeros((n, WORDS), np.uint64)
-    return nodes, front, seen, arriving, np.empty(n + 1, np.uint32), np.zeros(n, np.uint8)
-
-
-@njit(cache=True, nogil=True)
 def _advance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -> tuple[int, int]:
     """Move the front on by one tie. Returns its new size and the number of ties followed."""
     nodes, front, seen, arriving, queue, queued = state
@@ -184,8 +174,10 @@ def _advance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -
     for place in range(size):
         first, last = indptr[nodes[place]], indptr[nodes[place] + 1]
         steps += last - first
+        prefetch(indices, indptr[nodes[min(place + 4, size - 1)]])
         for cell in range(uint64(first), uint64(last)):
             target = uint32(indices[cell])
+            prefetch(arriving, indices[min(cell + uint64(8), uint64(last - 1))] * WORDS)
             for word in range(WORDS):
                 arriving[target, word] |= front[place, word]
             queue[touched] = target
@@ -194,6 +186,9 @@ def _advance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -
     kept = uint64(0)
     for place in range(touched):
         target, anything = queue[place], uint64(0)
+        later = np.int64(queue[min(place + uint64(12), touched)]) * WORDS
+        prefetch(arriving, later)
+        prefetch(seen, later)
         for word in range(WORDS):
             new = arriving[target, word] & ~seen[target, word]
             front[kept, word] = new
