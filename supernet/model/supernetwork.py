@@ -60,7 +60,7 @@ class Supernetwork:
         return [level for level, present in loaded.items() if present]
 
     def profiles(self, *, level: Level | None = None) -> Incidence:
-        """Each entity's weights on actions, interests or hobbies; by default the last of these that is loaded.
+        """Each entity's weights on actions, interests or hobbies; by default the last that is loaded.
 
         Interests are (entity x action) (action x interest) plus the declared ones. Where both are loaded,
         an entity's two parts are first scaled to length 1. Hobbies are that times (interest x hobby), and

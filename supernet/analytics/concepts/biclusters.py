@@ -69,7 +69,7 @@ def biclusters(
             incidence.column_label, incidence.columns, incidence.column_names, context.by_row, rows
         ),
     }
-    return Biclusters(table=pd.DataFrame(table, copy=False), notes=notes, label="Bicluster", sides=sides)
+    return Biclusters(table=pd.DataFrame(table, copy=False), notes=notes, sides=sides)
 
 
 def _advice(densities: np.ndarray, total: int) -> str:
@@ -86,6 +86,8 @@ def _advice(densities: np.ndarray, total: int) -> str:
 class Biclusters(Clusters):
     """Biclusters, with the sides `rows` and `columns`."""
 
+    label: ClassVar[str] = "Bicluster"
+    fold_from: ClassVar[float] = 0.25
     title: ClassVar[str] = "Biclusters"
     method: ClassVar[str] = (
         "Each filled cell gives all who have its column and all that its row has; "
@@ -104,5 +106,6 @@ class Biclusters(Clusters):
         return [
             f"The best of {len(self.table):,} biclusters joins {best.n_rows:,} entities around "
             f"{self.described(0)['columns']}, with {best.density:.0%} of its cells filled.",
-            f"Biclusters with a density of {least:g} or more cover {rows.covered():,} of {len(rows.ids):,} entities.",
+            f"Biclusters with a density of {least:g} or more cover "
+            f"{rows.covered():,} of {len(rows.ids):,} entities.",
         ]

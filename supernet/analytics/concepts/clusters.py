@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,9 +13,6 @@ import scipy.sparse as sp
 from supernet.model.errors import listing
 from supernet.model.graph import MAX_MEMBERS, TOP, Graph, Nodes, Ties
 from supernet.model.result import Result
-
-FOLD_FROM = 0.5
-"""The overlap from which a cluster is shown under a better one."""
 
 _FOLD_AMONG = 200_000
 _SHOWN = 50
@@ -43,7 +42,7 @@ class Side:
         return self.sets.indices[self.sets.indptr[row] : self.sets.indptr[row + 1]]
 
     def members(self) -> np.ndarray:
-        """Each cluster's ids as a tuple. Equal sets are one tuple, so this takes no more room than the data."""
+        """Each cluster's ids as a tuple. Equal sets are one tuple, which keeps this as small as the data."""
         ids, indptr = self.ids.to_numpy(dtype=object)[self.sets.indices].tolist(), self.sets.indptr.tolist()
         tuples = (tuple(ids[indptr[row] : indptr[row + 1]]) for row in range(len(indptr) - 1))
         return np.fromiter(tuples, dtype=object)[self.which]
@@ -61,9 +60,11 @@ class Side:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Clusters(Result):
-    """Clusters, the best first. `table` has their generators, sizes and scores; `to_pandas` adds the members."""
+    """Clusters, the best first. `table` has generators, sizes and scores; `to_pandas` adds the members."""
 
-    label: str
+    label: ClassVar[str]
+    fold_from: ClassVar[float]
+
     sides: Mapping[str, Side]
 
     def to_pandas(self, top: int | None = None) -> pd.DataFrame:
@@ -90,18 +91,21 @@ class Clusters(Result):
     def folded(self) -> pd.Series:
         """The best clusters that repeat no better one, by position, and how many each stands for besides.
 
-        The overlap of two clusters is the geometric mean, over their sides, of shared members over the
-        smaller side's members.
+        On one side, two clusters overlap by their shared members over the smaller one's members. One
+        repeats the other if the overlaps on two sides multiply to `fold_from` or more.
         """
         sides = [side.of(slice(_FOLD_AMONG)) for side in self.sides.values()]
         sizes = [side.sizes for side in sides]
         waiting, counts = np.ones(len(sizes[0]), bool), {}
         while waiting.any() and len(counts) < _SHOWN:
             best = int(waiting.argmax())
-            overlap = np.ones(len(waiting))
-            for side, size in zip(sides, sizes, strict=True):
-                overlap *= side.overlaps(best) / np.minimum(size, size[best])
-            alike = waiting & (overlap >= FOLD_FROM ** len(sides))
+            shares = [
+                side.overlaps(best) / np.minimum(size, size[best])
+                for side, size in zip(sides, sizes, strict=True)
+            ]
+            alike = waiting & np.any(
+                [one * other >= self.fold_from for one, other in combinations(shares, 2)], axis=0
+            )
             counts[best] = np.count_nonzero(alike) - 1
             waiting &= ~alike
         return pd.Series(counts, index=pd.Index(counts, dtype=np.int64), dtype=np.int64)

@@ -117,7 +117,7 @@ def _count_filled(
     row_counts: np.ndarray,
     column_counts: np.ndarray,
 ) -> np.ndarray:
-    """For each cell (g, m) of these rows, the sum over the rows h that have m of the columns that g and h share."""
+    """For each cell (g, m) of these rows, the columns that g shares with each row that has m, summed."""
     indptr, columns = by_row
     starts, holders = by_column
     filled = np.empty(indptr[span[1]] - indptr[span[0]], np.int64)

@@ -37,8 +37,9 @@ class Candidates:
     """Triclusters before equal ones are merged.
 
     Attributes:
-        frame: One a row, by position: interest and group (the first of their kinds), interest_user and
-            group_user (whose interests and groups it has), users (a row of `user_sets`), similarity, estimate.
+        frame: One a row, by position: interest and group (the first of their kinds), interest_user
+            and group_user (whose interests and groups it has), users (a row of `user_sets`), and its
+            similarity and estimate.
     """
 
     frame: pd.DataFrame
@@ -99,10 +100,10 @@ class Contexts:
         return frame.users.to_numpy(dtype=np.int64) * len(frame) + kinds
 
     def _similar_columns(self, dense: list[sp.csr_array], min_similarity: float, min_users: int) -> Arrays:
-        """The interests and groups of dense biclusters that overlap enough, their shared users and Jaccard."""
+        """Interests and groups of dense biclusters that overlap enough, their shared users and Jaccard."""
         interests, groups = (np.flatnonzero(np.diff(matrix.indptr)) for matrix in dense)
         sizes = self.interests.column_sizes[interests], self.groups.column_sizes[groups]
-        found, total = [(np.zeros(0, np.int64),) * 3 + (np.zeros(0),)], 0
+        found, total = [], 0
         for rows, columns, users in overlaps(
             self.interests.by_column[interests], self.groups.by_column[groups], min_users
         ):
@@ -115,10 +116,10 @@ class Contexts:
 
 
 def overlaps(left: sp.csr_array, right: sp.csr_array, least: int) -> Iterator[Arrays]:
-    """The rows of `left` and of `right` that share `least` columns or more, and how many, in blocks of `left`."""
+    """Rows of `left` and of `right` that share `least` columns or more, and how many; in blocks of `left`."""
     onward = right.T.tocsr().astype(np.int32)
     terms = np.cumsum(left @ np.diff(onward.indptr).astype(np.int64))
-    cuts = np.flatnonzero(np.diff(terms // _BLOCK_TERMS, prepend=-1, append=-1)).tolist()
+    cuts = [0, *(np.flatnonzero(np.diff(terms // _BLOCK_TERMS)) + 1).tolist(), len(terms)]
     return map_blocks(
         _overlaps, pairwise(cuts), left, onward, least, description="Matching interests and groups"
     )
@@ -140,7 +141,7 @@ def _dense(context: Context, min_density: float, min_users: int) -> sp.csr_array
 def _crossed(
     left: sp.csr_array, interest: np.ndarray, right: sp.csr_array, group: np.ndarray
 ) -> tuple[np.ndarray, Arrays, Arrays]:
-    """Each dense bicluster of an interest with each of its group: the pair, and each side's user and density."""
+    """Each dense bicluster of an interest with each of its group: the pair, and both users and densities."""
     widths = np.diff(right.indptr).astype(np.int64)[group]
     counts = np.diff(left.indptr)[interest] * widths
     _check(counts.sum(), "about")

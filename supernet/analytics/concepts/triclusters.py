@@ -39,7 +39,7 @@ def triclusters(
     `similarity` is the Jaccard index of i's and g's users, `density_estimate` the mean density of the
     biclusters of (u, i) and (u, g), and `density` the share of the box's triples (user, interest, group)
     in which the user has both. Of equal triclusters, the one with the highest estimate, then similarity,
-    stays. They are ranked by score = e^2 sqrt(v), with e and v the box's density and volume less one full user.
+    stays. They are ranked by score = e^2 sqrt(v), the box's density and volume without one full user.
 
     Args:
         min_density: The least density of each of the two biclusters.
@@ -88,7 +88,6 @@ def triclusters(
     return Triclusters(
         table=table.iloc[order].reset_index(drop=True),
         notes=() if len(table) else (_advice(contexts, min_density, min_similarity, min_users, pairing),),
-        label="Tricluster",
         sides={name: replace(side, which=side.which[order]) for name, side in sides.items()},
     )
 
@@ -198,6 +197,8 @@ def _row(side: Arrays, row: int) -> np.ndarray:
 class Triclusters(Clusters):
     """Triclusters, with the sides `users`, `interests` and `groups`."""
 
+    label: ClassVar[str] = "Tricluster"
+    fold_from: ClassVar[float] = 0.125
     title: ClassVar[str] = "Triclusters"
     method: ClassVar[str] = (
         "A dense bicluster of interests is paired with a dense bicluster of groups where their users overlap."
@@ -212,8 +213,9 @@ class Triclusters(Clusters):
             return ["No tricluster reaches these thresholds."]
         users, best, named = self.sides["users"], self.table.iloc[0], self.described(0, 3)
         return [
-            f"The best of {len(self.table):,} triclusters joins {best.n_users:,} entities around the interests "
-            f"{named['interests']} and the groups {named['groups']} (density {best.density:.2f}).",
-            f"Triclusters cover {users.covered():,} of {len(users.ids):,} entities. Their true density averages "
-            f"{self.table.density.mean():.2f}, against an estimate of {self.table.density_estimate.mean():.2f}.",
+            f"The best of {len(self.table):,} triclusters joins {best.n_users:,} entities (density "
+            f"{best.density:.2f}). Its interests are {named['interests']}; its groups, {named['groups']}.",
+            f"Triclusters cover {users.covered():,} of {len(users.ids):,} entities. Their true density "
+            f"averages {self.table.density.mean():.2f}, against an estimate of "
+            f"{self.table.density_estimate.mean():.2f}.",
         ]

@@ -110,7 +110,7 @@ def _every_pair(scorer: Scorer, alpha: float) -> tuple[Pairs, np.ndarray]:
 
 
 def _by_alpha(scorer: Scorer, sources: np.ndarray, alpha: float, k: int, ids: pd.Index) -> pd.DataFrame:
-    alphas = sorted({alpha, 0.05, *(step / 10 for step in range(11))})
+    alphas = sorted({alpha, 0.05, *(step / 10 for step in range(10))})
     found = scorer.best(sources, alphas, min(k, 100))
     frames = [_frame(pairs, ids).assign(alpha=value) for value, pairs in zip(alphas, found, strict=True)]
     rankings = pd.concat(frames, ignore_index=True)
@@ -149,7 +149,7 @@ class Similarity(Result):
         return self.names[positions(pd.Index(ids), self.ids)]
 
     def by_alpha(self) -> pd.DataFrame:
-        """At each alpha, the share of neighbours who are friends, and the share of this result's that stay."""
+        """At each alpha, the share of neighbours who are friends, and of this result's that stay."""
         if self.rankings is None:
             raise InputError("Alpha moves only a top k that has friends: give friends, and no other mode.")
         ends = ["source", "target"]

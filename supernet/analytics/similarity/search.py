@@ -56,8 +56,8 @@ class Index:
         np.maximum.at(most, lists, np.minimum(wanted, len(self.vector_of)))
         if self.products is not None and (products := self.products[queries].sum()) > MAX_PRODUCTS:
             raise InputError(
-                f"Comparing these profiles takes {products:.1e} products, and the limit is {MAX_PRODUCTS:.0e}. "
-                "Ask for one entity (--entity), or use profiles of a few hobbies (--level hobby)."
+                f"Comparing these profiles takes {products:.1e} products, and the limit is "
+                f"{MAX_PRODUCTS:.0e}. Ask for one entity (--entity), or use a few hobbies (--level hobby)."
             )
         blocks = [(queries[start:stop], most[start:stop]) for start, stop in blocks_of(len(queries), 512)]
         shared = self.products is None, floor, self.members, *self.parts

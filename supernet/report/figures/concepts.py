@@ -1,4 +1,4 @@
-"""Figures of biclusters and triclusters."""
+"""Figures of biclusters, triclusters and group tags."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,6 +7,8 @@ from matplotlib.figure import Figure
 
 from supernet.analytics.concepts.biclusters import Biclusters
 from supernet.analytics.concepts.clusters import Clusters
+from supernet.analytics.concepts.tagging import GroupTags
+from supernet.analytics.concepts.thresholds import Thresholds
 from supernet.analytics.concepts.triclusters import Triclusters
 from supernet.analytics.similarity.ranking import spread
 from supernet.model.result import Result
@@ -47,7 +49,7 @@ def bicluster_sizes(result: Biclusters) -> Figure:
 
 @figure(Triclusters, "blocks", when=_any)
 def best_triclusters(result: Triclusters) -> Figure:
-    """The best triclusters that repeat no other: which users (across) have their commonest interests and groups."""
+    """The best distinct triclusters: which users (across) have their commonest interests and groups."""
     shown = result.folded.index[:3]
     drawing, axes = panels(2 * len(shown), columns=2, height=1.9)
     for cluster, left, right in zip(shown, axes[::2], axes[1::2], strict=True):
@@ -71,6 +73,45 @@ def estimated_density(result: Triclusters) -> Figure:
     )
     panel.plot([0, 1], [0, 1], color=NULL_COLOUR, linewidth=1)
     panel.set(xlabel="Estimated density", ylabel="True density")
+    return drawing
+
+
+@figure(Thresholds, "sweep")
+def sweep(result: Thresholds) -> Figure:
+    """How many clusters each threshold leaves, and the share of entities in them; for up to 10 subsets."""
+    sweeps = list(result.sweeps())
+    subsets = result.table.groupby("subset").entities.max().nlargest(len(PALETTE)).index
+    drawing, axes = panels(2 * len(sweeps), columns=len(sweeps), height=2.3, sharex="col")
+    for (kind, varied, rows), counts, cover in zip(sweeps, axes, axes[len(sweeps) :], strict=False):
+        for subset in subsets:
+            own = rows[rows.subset == subset]
+            counts.plot(own[varied], own.clusters, marker=".", clip_on=False)
+            cover.plot(own[varied], own.entity_coverage, marker=".", clip_on=False)
+        counts.set_yscale("symlog", linthresh=1, linscale=0.4)
+        counts.yaxis.set_major_formatter("{x:,g}")
+        counts.set(title=kind.capitalize(), ylim=(0, 2 * max(rows.clusters.max(), 5)))
+        cover.set(xlabel=varied.replace("min_", "Least "), ylim=(0, 1))
+    axes[0].set_ylabel("Clusters")
+    axes[len(sweeps)].set_ylabel("Entities covered")
+    if len(subsets) > 1:
+        drawing.legend(
+            axes[0].lines, [short(name, 16) for name in subsets], loc="outside lower center", ncols=5
+        )
+    return drawing
+
+
+@figure(GroupTags, "tags", when=_any)
+def tags(result: GroupTags) -> Figure:
+    """The largest groups' tags: the share of members that have each, and of all entities (the black mark)."""
+    groups = result.largest(9).groupby("group", sort=False)
+    drawing, axes = panels(groups.ngroups, height=1.6, sharex=True)
+    for (_, rows), panel in zip(groups, axes, strict=True):
+        rows = rows.head(6)
+        places = np.arange(len(rows))
+        panel.barh(places, rows.holders / rows.members, color=PALETTE[5])
+        panel.plot(rows.overall_share, places, "|", color="black", markersize=9)
+        panel.set_yticks(places, [short(name, 16) for name in rows.interest_name])
+        panel.set(title=short(rows.group_name.iloc[0], 22), xlim=(0, 1), ylim=(max(len(rows), 3) - 0.4, -0.6))
     return drawing
 
 

@@ -59,7 +59,7 @@ def neighbours(result: Similarity) -> Figure:
 def scores(result: Similarity) -> Figure:
     """The scores of the listed pairs."""
     drawing, (panel,) = panels()
-    bins, below, table = np.linspace(0, 1, 41), np.zeros(40), result.table
+    bins, below, table = np.arange(41) / 40, np.zeros(40), result.table
     for friend, label in enumerate(["Not friends", "Friends"]):
         above = below + np.histogram(table.score[table.friend == friend], bins)[0]
         panel.stairs(above, bins, baseline=below, fill=True, label=label)
@@ -85,7 +85,9 @@ def ranks(result: Similarity) -> Figure:
         place = {"xytext": (5, 0), "ha": "left"} if friend[target] else {"xytext": (-5, 0), "ha": "right"}
         panel.annotate(short(name, 14), (end, line[end]), textcoords="offset points", va="center", **place)
     panel.axvline(result.alpha, color="black", linewidth=0.6, linestyle=":")
-    panel.set(xlabel="Alpha", ylabel="Rank", xlim=(-0.18, 1.18), xticks=np.linspace(0, 1, 6))
+    panel.set(
+        xlabel="Alpha", ylabel="Rank", xlim=(-0.18, table.index.max() + 0.18), xticks=np.linspace(0, 1, 6)
+    )
     panel.set_yticks(range(1, shown["rank"].max() + 1))
     panel.invert_yaxis()
     return drawing
