@@ -7,9 +7,11 @@ import pandas as pd
 
 from supernet.loader import matrices, spellings
 from supernet.loader.checking import Findings
+from supernet.loader.columns import usual
+from supernet.loader.formats.stackexchange import Site
 from supernet.loader.layers import layers
 from supernet.loader.nodes import nodes
-from supernet.loader.options import Checking, Layering, Pairs, Reading
+from supernet.loader.options import Checking, Dump, Layering, Pairs, Reading
 from supernet.loader.pairs import Gathered, gather
 from supernet.loader.reading import Source
 from supernet.loader.roles import roles
@@ -41,7 +43,8 @@ class Builder:
             raise InputError(f"{source.name} is a two-mode network. Load it as interests or groups.")
         table = network.ties
         if isinstance(source.content, Network) or table is not source.content:
-            layered = "layer" in table.names
+            kinds = layered and usual(table, "layer") is not None
+            layered = kinds or "layer" in table.names
         elif name is None:
             layered = layered or "layer" in map(str.lower, table.names)
         found = roles(table, options, None, layered)
@@ -52,7 +55,8 @@ class Builder:
             names = [f"{name} {value}" for value in names] if len(names) > 1 else [name]
         made = layers(ties, names, network.directed, options, self.findings.notes)
         self._layers += [layer for layer, _ in made]
-        self._account([account for _, account in made], base, ties)
+        self.accounts += [account for _, account in made]
+        self._account(len(self.accounts) - len(made), base, ties.rejected, ties.left_out)
         self._add_ends(network, "Entity", "Entity", ties, options)
 
     def add_relation(self, content: Table | Network, key: str, options: Pairs) -> None:
@@ -65,7 +69,8 @@ class Builder:
         matrix = cells.merge(source, target, weight, (len(ties.sources), len(ties.targets)))
         if matrix.nnz:
             self._relations[key] = cells.to_frame(matrix, ties.sources, ties.targets)
-        self._account([Account(key, len(source), matrix.nnz, len(source) - matrix.nnz)], key, ties)
+        self.accounts.append(Account(key, len(source), matrix.nnz, len(source) - matrix.nnz))
+        self._account(len(self.accounts) - 1, key, ties.rejected, ties.left_out)
         self._add_ends(network, relation.source_label, relation.target_label, ties, options)
         for mark in ";|," if not options.get("split") else "":
             lists = ties.targets[ties.targets.str.contains(mark, regex=False)]
@@ -73,6 +78,24 @@ class Builder:
                 self.findings.notes.append(
                     f'"{lists[0][:60]}" was read as one id. If it is a list, pass split (--split "{mark}").'
                 )
+
+    def add_site(self, site: Site, options: Dump) -> None:
+        """Add a Stack Exchange site. Windows cut its layers, and a period bounds all that has a time."""
+        for name, part in (site.layers | site.relations | site.nodes).items():
+            before = len(self.accounts)
+            if name in site.layers:
+                source = Source(Network(part.table), part.table.file, name)
+                self.add_layers(source, name, Layering(**options, explicit=False))
+            elif name in site.relations:
+                period = Pairs(since=options.get("since"), until=options.get("until"))
+                self.add_relation(Network(part.table), name, period if "time" in part.table.names else {})
+            elif part.table.sample:
+                self.add_nodes(*nodes(part.table, name, {}, self.findings))
+            self._account(before, name, 0, part.left_out)
+        self.findings.notes += [
+            *site.notes,
+            "Rows of the site's bot, of deleted users and on deleted posts were left out.",
+        ]
 
     def add_nodes(self, found: Nodes, account: Account | None = None) -> None:
         if earlier := self._nodes.get(found.label):
@@ -103,14 +126,20 @@ class Builder:
             notes=tuple(dict.fromkeys(notes)),
         )
 
-    def _account(self, accounts: list[Account], name: str, ties: Gathered) -> None:
-        """Rows that reached none of several layers are counted under the name of the whole."""
-        if len(accounts) != 1 and (ties.rejected or ties.left_out):
-            accounts = [*accounts, Account(f"{name} (in no layer)" if accounts else name, 0, 0)]
-        if accounts:
-            read = accounts[-1].read + ties.rejected + ties.left_out
-            accounts[-1] = replace(accounts[-1], read=read, rejected=ties.rejected, left_out=ties.left_out)
-        self.accounts += accounts
+    def _account(self, first: int, name: str, rejected: int, left_out: int) -> None:
+        """Count further rows with the accounts from `first` on; if those are several, in one of their own."""
+        if not rejected and not left_out:
+            return
+        own, rest = self.accounts[first:], f"{name} (in no layer)"
+        if not own or (len(own) > 1 and own[-1].table != rest):
+            self.accounts.append(Account(rest if own else name, 0, 0))
+        last = self.accounts[-1]
+        self.accounts[-1] = replace(
+            last,
+            read=last.read + rejected + left_out,
+            rejected=last.rejected + rejected,
+            left_out=last.left_out + left_out,
+        )
 
     def _add_ends(self, network: Network, first: str, second: str, ties: Gathered, options: Reading) -> None:
         self.findings.notes += network.notes

@@ -5,9 +5,10 @@ from typing import Literal, Unpack
 
 from supernet.loader import allocations as allocation_tables
 from supernet.loader.building import Builder
+from supernet.loader.formats import stackexchange as dumps
 from supernet.loader.nodes import KINDS, nodes
-from supernet.loader.options import Column, Layering, Pairs, Reading
-from supernet.loader.reading import Data, Source, read
+from supernet.loader.options import Column, Dump, Layering, Pairs, Reading
+from supernet.loader.reading import Data, Source, path_of, read
 from supernet.loader.table import Network
 from supernet.model.dataset import Dataset
 from supernet.model.errors import InputError
@@ -35,6 +36,16 @@ def multiplex(data: Data, **options: Unpack[Layering]) -> Dataset:
     source = _pairs(data, options)
     builder = Builder(source.name, options)
     builder.add_layers(source, None, options, layered=True)
+    return builder.finish()
+
+
+@analysis
+def stackexchange(data: Data, **options: Unpack[Dump]) -> Dataset:
+    """Load a Stack Exchange dump, a folder or its .7z: five layers, tags, answered questions and badges."""
+    path = path_of(data)
+    site = dumps.read(path)
+    builder = Builder(path.resolve().name, options)
+    builder.add_site(site, options)
     return builder.finish()
 
 

@@ -135,6 +135,12 @@ def array_of(values: Sequence[Any]) -> pa.Array:
         return pa.array([as_text(value) for value in values], pa.string())
 
 
+def decoded(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One plain array, neither chunked nor categorical."""
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+
+
 def as_text(value: Any) -> str:
     """A cell as a person would type it.
 

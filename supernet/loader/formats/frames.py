@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from supernet.loader.table import Chunk, Table, array_of, as_text, numbered, sample_of
+from supernet.loader.table import Chunk, Table, array_of, as_text, decoded, numbered, sample_of
 
 _ROWS = 1_000_000
 
@@ -40,5 +40,4 @@ def _array(column: pd.Series | pd.Index) -> pa.Array:
         array = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return array_of([None if gap else value for value, gap in zip(column, column.isna(), strict=True)])
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+    return decoded(array)

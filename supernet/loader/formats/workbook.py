@@ -1,0 +1,91 @@
+"""Excel workbooks, by their saved values."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from supernet.loader.files import File, check_document, check_expansion, readable
+from supernet.loader.layout import layout
+from supernet.loader.options import Reading
+from supernet.loader.table import SAMPLE, Row, Table, as_text, from_rows
+from supernet.model.errors import InputError, listing, unknown
+
+_ROWS, _CELLS = 2**20, 50_000_000
+
+
+def read(file: File, options: Reading, asked: Collection[str]) -> Table:
+    content = io.BytesIO(file.read())
+    # openpyxl has no error of its own for a damaged workbook, and warns of styles that it does not know.
+    with readable(file.name, Exception), warnings.catch_warnings(action="ignore"):
+        size = sum(entry.file_size for entry in zipfile.ZipFile(content).infolist())
+        check_expansion(file.path, size)
+        check_document(file.name, size)
+        sheets = sheet_names(content)
+        sheet = options.get("sheet") or sheets[0]
+        if sheet not in sheets:
+            raise unknown("sheet", sheet, sheets)
+        rows = _values(file, content, sheet)
+    if not rows:
+        raise InputError(
+            f'{file.name}: sheet "{sheet}" has no rows. Choose sheet (--sheet): {listing(sheets)}.'
+        )
+    margin = min(next(at for at, cell in enumerate(row) if cell) for _, row in rows[:SAMPLE])
+    if margin and not any(any(row[:margin]) for _, row in rows):
+        rows = [(line, row[margin:]) for line, row in rows]
+    found = layout([list(row) for _, row in rows[:SAMPLE]], options.get("header"), asked)
+    if len(sheets) > 1 and not options.get("sheet"):
+        found.notes.append(f'Read the sheet "{sheet}", and not {listing(sheets[1:])} (--sheet).')
+    return from_rows(
+        file.name, found.names, rows[found.start :], header=found.header, unit="row", notes=found.notes
+    )
+
+
+def sheet_names(content: io.BytesIO) -> list[str]:
+    import openpyxl
+
+    return [sheet.title for sheet in openpyxl.load_workbook(content, read_only=True).worksheets]
+
+
+def _values(file: File, content: io.BytesIO, sheet: str) -> list[Row]:
+    """The rows that are not blank, as text. Cells without a value must not be formulas."""
+    rows: list[Row] = []
+    gaps, errors = set(), []
+    for line, cells in _rows(file, content, sheet, saved=True):
+        gaps.update(
+            cell.coordinate
+            for cell in cells
+            if cell.value is None and hasattr(cell, "coordinate") and cell.data_type != "str"
+        )
+        errors += [c.coordinate for c in cells if c.data_type == "e" and c.value != "#N/A"]
+        values = ["" if cell.data_type == "e" else as_text(cell.value) for cell in cells]
+        if any(values):
+            rows.append((line, values))
+    formulas = _rows(file, content, sheet, saved=False) if gaps else ()
+    unsaved = [
+        c.coordinate for _, cells in formulas for c in cells if c.data_type == "f" and c.coordinate in gaps
+    ]
+    if unsaved:
+        raise InputError(
+            f'{file.name}, sheet "{sheet}": the formulas in {listing(unsaved, 10)} have no saved values. '
+            "Open the workbook in a spreadsheet program and save it."
+        )
+    if errors:
+        raise InputError(
+            f'{file.name}, sheet "{sheet}": {listing(errors, 10)} hold errors. Fix the formulas.'
+        )
+    return rows
+
+
+def _rows(file: File, content: io.BytesIO, name: str, saved: bool) -> Iterator[tuple[int, Any]]:
+    import openpyxl
+
+    sheet = openpyxl.load_workbook(content, read_only=True, data_only=saved)[name]
+    sheet.reset_dimensions()
+    count = 0
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        count += len(cells)
+        if line > _ROWS or count > _CELLS:
+            raise InputError(f"{file.name} is past the limit of {_ROWS:,} rows and {_CELLS:,} cells a sheet.")
+        yield line, cells
