@@ -96,7 +96,7 @@ def _explore(page):
         click_node(page, community)
         expect(status).to_contain_text(community["label"])
     click_node(page, max(drawn(page), key=lambda node: node["size"]))
-    expect(page.locator("#network-panel h4").first).to_contain_text("neighbour")
+    expect(page.locator("#network-panel summary").first).to_contain_text("neighbour")
     name, everything = heading.text_content(), len(drawn(page, "edges"))
     assert everything > 0
     page.select_option("#network-layer", index=page.locator("#network-layer option").count() - 1)

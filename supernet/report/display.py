@@ -11,7 +11,6 @@ import pandas as pd
 from supernet.model.errors import listing
 from supernet.report.tables import plain
 
-ROWS = 100
 _MEMBERS = 8
 _CHARACTERS = 400
 _MISSING = "\N{EN DASH}"
@@ -47,9 +46,9 @@ class Table:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
-def table(caption: str, frame: pd.DataFrame) -> Table:
+def table(caption: str, frame: pd.DataFrame, most: int = 100) -> Table:
     """The first rows of a table, formatted."""
-    columns = [_column(str(name), plain(cells)) for name, cells in frame.head(ROWS).items()]
+    columns = [_column(str(name), plain(cells)) for name, cells in frame.head(most).items()]
     return Table(caption, columns, len(frame))
 
 

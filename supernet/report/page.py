@@ -37,17 +37,20 @@ _VIEW_SCRIPTS = (
     "assets/network-view.js",
 )
 _STRUCTURE = {"describe", "path_lengths", "centrality", "significance"}
+_HEADLINES = {"correlate", "communities"}
+_FEW = 8
 
 
 @dataclass(frozen=True)
 class _Part:
-    """One result, as the page shows it."""
+    """One result, as the page shows it. Its `leading` first findings open the page."""
 
     name: str
     anchor: str
     heading: str
     result: Result
     findings: list[str]
+    leading: int
     tables: list[display.Table]
     images: list[Image]
 
@@ -74,6 +77,9 @@ def write_report(
     view = (
         network_view(results, layers, network, attributes) if any(layer.n_edges for layer in layers) else None
     )
+    chapters = _chapters(results)
+    parts = (part for chapter in chapters.values() for part in chapter)
+    telling_first = sorted(parts, key=lambda part: part.result.analysis in _STRUCTURE)
     style = _read("assets/report.css") + _read("assets/network.css")
     scripts = [_read(name) for name in ("assets/page.js", *(_VIEW_SCRIPTS if view else ()))]
     templates = jinja2.Environment(
@@ -87,7 +93,8 @@ def write_report(
     page = templates.get_template("report.html.jinja").render(
         title=title,
         about=about,
-        chapters=_chapters(results),
+        summary=[part for part in telling_first if part.findings],
+        chapters=chapters,
         overview=[display.table(*item) for item in overview(layers, network, attributes).items()],
         view=view,
         licence=_read("vendor/cytoscape.LICENSE"),
@@ -112,6 +119,7 @@ def _chapters(results: Mapping[str, Result]) -> dict[str, list[_Part]]:
             heading=result.title if titles.count(result.title) == 1 else f"{result.title}: {name}",
             result=result,
             findings=result.findings(),
+            leading=2 if len(results) <= _FEW or result.analysis in _HEADLINES else 1,
             tables=[display.table(*item) for item in result.preview().items()],
             images=images(result),
         )

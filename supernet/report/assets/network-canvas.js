@@ -96,7 +96,8 @@ class Canvas {
     cy.batch(() => {
       cy.elements().removeClass("chosen faded near");
       if (node.empty()) return;
-      cy.elements().difference(node.closedNeighborhood()).addClass("faded");
+      const near = node.closedNeighborhood().nodes();
+      cy.elements().difference(near.union(near.edgesWith(near))).addClass("faded");
       node.addClass("chosen").connectedEdges().addClass("near");
     });
     this.label();
@@ -107,7 +108,7 @@ class Canvas {
     cy.zoom({ level: cy.zoom() * factor, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
   }
 
-  /** Label the largest nodes whose labels do not collide, in one size at any zoom. */
+  /** Label the largest nodes whose labels do not collide, in one size at any zoom, within the frame. */
   label() {
     const { cy } = this;
     const rank = (node) => (node.hasClass("chosen") ? 1000 : node.data("size"));
@@ -118,10 +119,13 @@ class Canvas {
       cy.nodes().style({ "font-size": Canvas.FONT / cy.zoom(), "text-outline-width": 1.5 / cy.zoom() });
       for (const node of cy.nodes().sort((a, b) => rank(b) - rank(a))) {
         const { x, y } = node.renderedPosition();
-        const box = { x, y: y + (node.data("size") * cy.zoom()) / 2, half: node.data("label").length * Canvas.FONT * 0.29 };
+        const half = node.data("label").length * Canvas.FONT * 0.3;
+        const visible = x > 0 && x < cy.width();
+        const shift = visible ? Math.max(0, half - x) - Math.max(0, x + half - cy.width()) : 0;
+        const box = { x: x + shift, y: y + (node.data("size") * cy.zoom()) / 2, half };
         const collides = (other) => Math.abs(other.x - box.x) < other.half + box.half + gapX && Math.abs(other.y - box.y) < gapY;
         const free = !node.hasClass("faded") && !boxes.some(collides);
-        node.toggleClass("labelled", free);
+        node.toggleClass("labelled", free).style("text-margin-x", shift / cy.zoom());
         if (free) boxes.push(box);
       }
     });

@@ -24,7 +24,7 @@ function swatch(number) {
 const link = (text, onclick) => element("button", { type: "button", className: "link", onclick }, text);
 
 class Panel {
-  static FIRST = 6;
+  static FIRST = 5;
   static MORE = 50;
 
   /** `view` has the network, and the actions `choose`, `openCommunity` and `openNeighbourhood`. */
@@ -43,7 +43,7 @@ class Panel {
       const names = core.members.slice(0, 3).map((entity) => network.name(entity));
       return this.row(this.communityLink(number), figure(network.communities[number].size), names.join(", "));
     };
-    this.show(element("h3", {}, "Communities"), this.section("Members, and those with the most ties", network.cores, row, Infinity));
+    this.show(element("h3", {}, "Communities"), this.section("Size, and best-connected members", network.cores, row, Infinity));
   }
 
   showMembers(title, members) {
@@ -66,16 +66,17 @@ class Panel {
       ...facts.map((fact) => element("p", { className: "quiet" }, fact)),
       element("p", { className: "quiet" }, counted(degree, "tie", "ties"), held < degree && `, ${figure(held)} of them in this file`),
       held && view.scene.centre !== entity && element("p", {}, link("Draw its neighbourhood", () => view.openNeighbourhood(entity))),
-      ...layers.map(({ layer, neighbours }) => this.ties(layer, neighbours)),
+      ...layers.filter(({ neighbours }) => neighbours.length).map(({ layer, neighbours }, rank) => this.ties(layer, neighbours, rank === 0)),
       ...network.lists.map((list) => this.list(list, entity)),
     );
   }
 
-  ties(layer, neighbours) {
+  ties(layer, neighbours, open) {
     const weights = ({ sent, received }) =>
       layer.directed ? [sent && `${figure(sent)} out`, received && `${figure(received)} in`].filter(Boolean).join(", ") : figure(sent + received);
     const row = (neighbour) => this.row(this.entityLink(neighbour.entity), weights(neighbour));
-    return this.section(`${layer.name}: ${counted(neighbours.length, "neighbour", "neighbours")}`, neighbours, row, Panel.FIRST, "weight");
+    const title = `${layer.name}: ${counted(neighbours.length, "neighbour", "neighbours")}`;
+    return Object.assign(this.section(title, neighbours, row, Panel.FIRST, "weight"), { open });
   }
 
   list(list, owner) {
@@ -84,9 +85,9 @@ class Panel {
     if (list.totals) {
       const rest = list.totals[owner] - entries.length;
       const tags = entries.map(({ label }) => element("span", { className: "tag" }, label));
-      return element("section", {}, element("h4", {}, list.title), element("p", {}, ...tags, rest && `and ${figure(rest)} more`));
+      return this.folding(list.title, null, element("p", {}, ...tags, rest && `and ${figure(rest)} more`));
     }
-    const row = ({ entity, label, score, reason }) => this.row(label ?? this.entityLink(entity), figure(score), reason);
+    const row = ({ entity, label, score, reason }) => this.row(label ?? this.entityLink(entity), score >= 10 ? figure(score) : score.toPrecision(2), reason);
     return this.section(list.title, entries, row, Panel.FIRST, "score");
   }
 
@@ -102,7 +103,11 @@ class Panel {
     };
     const more = link("", () => extend(Panel.MORE));
     extend(first);
-    return element("section", {}, element("h4", {}, element("span", {}, title), unit && element("small", {}, unit)), list, more);
+    return this.folding(title, unit, list, more);
+  }
+
+  folding(title, unit, ...content) {
+    return element("details", { open: true }, element("summary", {}, title, unit && element("small", {}, unit)), ...content);
   }
 
   row(subject, value, reason) {

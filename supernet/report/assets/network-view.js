@@ -86,6 +86,10 @@ class View {
     const { scene, panel } = this;
     if (entity !== null && !scene.members?.includes(entity)) return this.openNeighbourhood(entity);
     this.chosen = entity;
+    if (scene.members) {
+      const drawn = this.pairs.filter(({ source, target }, rank) => rank < View.PAIRS || source === entity || target === entity);
+      this.canvas.setEdges(drawn, 3);
+    }
     this.canvas.highlight(entity);
     if (entity !== null) panel.showEntity(entity);
     else if (scene.members) panel.showMembers(scene.title, scene.members);
@@ -159,8 +163,7 @@ class View {
     const { network, scene, layer } = this;
     let says = scene.says;
     if (scene.members) {
-      const pairs = network.pairs(scene.members, layer);
-      this.canvas.setEdges(pairs.slice(0, View.PAIRS), 3);
+      const pairs = (this.pairs = network.pairs(scene.members, layer));
       says += ` ${View.selection(Math.min(pairs.length, View.PAIRS), pairs.length, "tied pair", "tied pairs", "strongest")}`;
       says += " Size shows the number of ties. Click an entity for its neighbours and reasons.";
     } else {

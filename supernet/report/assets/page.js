@@ -49,8 +49,9 @@
 
   for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
   for (const block of document.querySelectorAll(".table")) fold(block);
-  for (const link of document.querySelectorAll("figure a.svg")) {
-    link.href = link.closest("figure").querySelector("img").src;
+  for (const image of document.querySelectorAll("figure img")) {
+    image.closest("figure").querySelector("a.svg").href = image.src;
+    image.addEventListener("click", () => image.classList.toggle("enlarged"));
   }
   addEventListener("scroll", followReader, { passive: true });
   followReader();
