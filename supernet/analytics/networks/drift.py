@@ -43,7 +43,7 @@ def follow(layers: list[Layer], qap: Qap) -> pd.DataFrame:
 
 
 def notes(drift: pd.DataFrame) -> list[str]:
-    if drift.empty:
+    if drift["correlation"].isna().all():
         return []
     found = [
         "The drift table holds each series on one set of nodes, those with a tie in any of its windows, so "

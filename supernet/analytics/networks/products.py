@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from numba import njit, uint32, uint64
+from numba import njit, uint32
 
 from supernet.analytics.networks.lookup import find_cell
 from supernet.analytics.networks.machine import prefetch

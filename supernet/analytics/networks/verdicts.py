@@ -93,7 +93,10 @@ def _apart(tested: pd.DataFrame) -> list[str]:
     alone = best.index[best == 0]
     faint = best.index[(best > 0) & (best < _FAINT * best.median())]
     found = []
-    for names, words in (alone, "with no other layer"), (faint, "only faintly with any other layer"):
+    for names, words in (
+        (alone, "with no other layer beyond chance"),
+        (faint, "only faintly with any other layer"),
+    ):
         if len(names):
             own = tested[tested["layer_a"].isin(names) | tested["layer_b"].isin(names)]
             row = next(own.itertuples())

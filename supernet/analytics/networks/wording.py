@@ -2,6 +2,11 @@
 
 import pandas as pd
 
+FROM_ACTIONS = (
+    "These interests were partly reached through actions. An action can be the very event that made a tie, "
+    "so tied pairs may look more alike than they are."
+)
+
 
 def number(value: float) -> str:
     """Two decimals, or two digits of a value that those would hide.

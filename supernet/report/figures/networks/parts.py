@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
-from supernet.report.figures.style import PALETTE, panels, short
+from supernet.report.figures.style import NULL_COLOUR, PALETTE, log_axes, panels, short
 
 MOST_PANELS = 12
 
@@ -27,9 +28,17 @@ def facets(
         len(shown), columns=2 if len(shown) == 4 else 3, height=3.2 if len(shown) < 3 else 2.2
     )
     for panel, (names, _) in zip(axes, shown, strict=True):
-        panel.set_title(textwrap.fill(joint.join(label(name) for name in names), 32))
+        panel.set_title(textwrap.fill(joint.join(label(name) for name in names), 27))
     if len(groups) > len(shown):
-        figure.suptitle(f"The first {len(shown)} of {len(groups):,}", fontsize=9)
+        axes[-1].annotate(
+            f"{len(groups) - len(shown):,} more are in the table",
+            (1, 0),
+            (0, -32),
+            "axes fraction",
+            "offset points",
+            ha="right",
+            color=NULL_COLOUR,
+        )
     return figure, [(panel, rows) for panel, (_, rows) in zip(axes, shown, strict=True)]
 
 
@@ -39,8 +48,7 @@ def name_axes(figure: Figure, x: str, y: str) -> None:
     figure.supylabel(y, fontsize=9)
     lines = {line.get_label(): line for axes in figure.axes for line in axes.get_legend_handles_labels()[0]}
     if lines:
-        place = "outside right upper" if figure.get_suptitle() else "outside upper center"
-        figure.legend(lines.values(), lines, loc=place, ncols=1 if figure.get_suptitle() else len(lines))
+        figure.legend(lines.values(), lines, loc="outside upper center", ncols=len(lines))
 
 
 def curves(axes: Axes, table: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict]]:
@@ -54,3 +62,12 @@ def curves(axes: Axes, table: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict
     axes.legend(
         lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(names) > 18), fontsize=8
     )
+
+
+def plain_log(axes: Axes, which: str) -> None:
+    """Logarithmic axes, with ticks at 2 and 5 too where the range is short."""
+    log_axes(axes, which)
+    for letter in which:
+        low, high = getattr(axes, f"get_{letter}lim")()
+        steps = (1,) if high > 150 * low else (1, 2, 5)
+        getattr(axes, f"{letter}axis").set_major_locator(LogLocator(subs=steps))
