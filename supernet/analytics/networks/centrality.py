@@ -103,7 +103,7 @@ class Centrality(Result):
     entities: pd.DataFrame
 
     def layers(self) -> pd.DataFrame:
-        """For each layer: its tied pairs, the share of them tied in no other, and who has its top PageRank."""
+        """For each layer: its tied pairs, the share of them tied in no other, and its top PageRank."""
         grouped = self.table.groupby("layer", sort=False)
         sums, leaders = grouped[["degree", "exclusive"]].sum(), self.table.loc[grouped["pagerank"].idxmax()]
         places = positions(pd.Index(leaders["entity"]), pd.Index(self.entities["entity"]))

@@ -87,9 +87,9 @@ def _notes(table: pd.DataFrame, n_resamples: int) -> list[str]:
         notes.append(f"Every permutation was taken for {exact} of the pairs, so their p-values are exact.")
     if len(tested) / (n_resamples + 1) > LEVEL:
         notes.append(
-            f"With {n_resamples:,} permutations and {len(tested):,} tests, p_holm cannot reach {LEVEL}: raise "
-            f"n_resamples (--n-resamples) to {round(len(tested) / LEVEL):,}. Until then a pair agrees only "
-            f"if no permutation, of at least {verdicts.ENOUGH}, matched it."
+            f"With {n_resamples:,} permutations and {len(tested):,} tests, p_holm cannot reach {LEVEL}: "
+            f"raise n_resamples (--n-resamples) to {round(len(tested) / LEVEL):,}. Until then a pair "
+            f"agrees only if no permutation, of at least {verdicts.ENOUGH}, matched it."
         )
     return notes
 

@@ -1,5 +1,6 @@
 """The curves of `profile`: each is a table for one layer or one pair of layers."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from supernet.analytics.networks.search import Sweep, sum_cosines, sweep
 from supernet.model.ids import intersection
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer
+from supernet.model.options import Seed
 from supernet.model.streams import stream
 
 Mode = Literal["in", "out", "total"]
@@ -28,16 +30,20 @@ def degree_distribution(layer: Layer, mode: Mode) -> pd.DataFrame:
     return pd.DataFrame({"degree": degrees, "nodes": counts, "share_at_least": at_least})
 
 
-def neighbour_degrees(layer: Layer, rewired: Layer, mode: Mode) -> pd.DataFrame:
-    """The mean degree of a node's neighbours in `rewired`, by the node's degree in `layer`.
+def facing(layer: Layer, mode: Mode) -> Layer:
+    """The layer in which a node's row lists its neighbours in that mode: for "total", the undirected one."""
+    if mode == "out" or not layer.directed:
+        return layer
+    if mode == "in":
+        return replace(layer, matrix=layer.matrix.T.tocsr())
+    return replace(layer, matrix=pattern(simple_graph(layer.matrix, True)), directed=False)
 
-    The two differ only for "total", which is taken on the undirected simple graph, as assortativity is.
-    """
-    ties = _neighbours(rewired, mode)
-    degrees = np.diff(ties.indptr)
-    real = degrees if rewired is layer else np.diff(_neighbours(layer, mode).indptr)
-    means = ties @ degrees.astype(np.float64) / np.maximum(degrees, 1)
-    return _by_degree(real, {"neighbour_degree": means})
+
+def neighbour_degrees(layer: Layer) -> pd.DataFrame:
+    """The mean out-degree of a node's out-neighbours, by its own."""
+    degrees = np.diff(layer.matrix.indptr)
+    means = pattern(layer.matrix) @ degrees.astype(np.float64) / np.maximum(degrees, 1)
+    return _by_degree(degrees, {"neighbour_degree": means})
 
 
 def common_neighbourhood(one: Layer, other: Layer) -> pd.DataFrame:
@@ -54,7 +60,7 @@ def common_neighbourhood(one: Layer, other: Layer) -> pd.DataFrame:
     return _by_degree(sizes, scores)
 
 
-def similarity_by_distance(layer: Layer, interests: Incidence, exact: bool | None, rng: int) -> pd.DataFrame:
+def similarity_by_distance(layer: Layer, interests: Incidence, exact: bool | None, rng: Seed) -> pd.DataFrame:
     """The mean cosine of the ordered pairs at each distance in which both have interests."""
     profiles = unit_rows(interests.on(layer.ids))
     holders = np.flatnonzero(np.diff(profiles.indptr))
@@ -83,13 +89,6 @@ def similarity_by_distance(layer: Layer, interests: Incidence, exact: bool | Non
         max(np.square(profiles.sum(axis=0)).sum() - len(holders), 0) / all_pairs if all_pairs else np.nan
     )
     return table[table["pairs"] > 0].assign(global_mean=overall, exact=found.exact).reset_index()
-
-
-def _neighbours(layer: Layer, mode: Mode) -> sp.csr_array:
-    if mode == "total":
-        return simple_graph(layer.matrix, layer.directed)
-    ties = pattern(layer.matrix, np.bool_)
-    return ties if mode == "out" else ties.T.tocsr()
 
 
 def _by_degree(degrees: np.ndarray, scores: dict[str, np.ndarray]) -> pd.DataFrame:

@@ -57,10 +57,10 @@ def cross_products(orders: np.ndarray, design: Design) -> np.ndarray:
         backward = np.empty_like(forward)
         np.put_along_axis(backward, forward, np.arange(design.n, dtype=np.uint32), axis=1)
         factors = *design.rows, design.term_of
-        sums[:, :layers, 1 + layers :] = _cells_by_factors(forward, *design.moved, *factors, terms)
-        sums[:, layers:, : 1 + layers] = _cells_by_factors(backward, *design.fixed, *factors, terms).mT
+        sums[:, :layers, 1 + layers :] = _cells_by_factors(forward, tuple(design.moved), factors, terms)
+        sums[:, layers:, : 1 + layers] = _cells_by_factors(backward, tuple(design.fixed), factors, terms).mT
         sums[:, layers:, 1 + layers :] = _factors_by_factors(
-            forward, *design.columns, *factors, design.diagonals
+            forward, design.columns, factors, design.diagonals
         )
     return sums
 
@@ -80,17 +80,9 @@ def _arrays(matrix: sp.sparray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @njit(cache=True, nogil=True)
-def _cells_by_factors(
-    orders: np.ndarray,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    left: tuple,
-    right: tuple,
-    term_of: np.ndarray,
-    terms: int,
-) -> np.ndarray:
+def _cells_by_factors(orders: np.ndarray, cells: tuple, factors: tuple, terms: int) -> np.ndarray:
     """For each permutation p, a row of `orders`: the sums of layer[i, j] x term[p(i), p(j)]."""
+    (indptr, indices, values), (left, right, term_of) = cells, factors
     (left_starts, left_factors, left_values), (right_starts, right_factors, right_values) = left, right
     sums = np.zeros((len(orders), values.shape[1], terms))
     spread = np.zeros(len(term_of))
@@ -116,16 +108,11 @@ def _cells_by_factors(
 
 @njit(cache=True, nogil=True)
 def _factors_by_factors(
-    orders: np.ndarray,
-    left_columns: tuple,
-    right_columns: tuple,
-    left: tuple,
-    right: tuple,
-    term_of: np.ndarray,
-    diagonals: np.ndarray,
+    orders: np.ndarray, columns: tuple, factors: tuple, diagonals: np.ndarray
 ) -> np.ndarray:
     """The sums of one[i, j] x other[p(i), p(j)] for each two terms: for each two of their factor columns,
     the product of the left ones times that of the right ones, less what the diagonals add."""
+    (left_columns, right_columns), (left, right, term_of) = columns, factors
     terms = diagonals.shape[1]
     sums = np.zeros((len(orders), terms, terms))
     lefts, rights = np.zeros(len(term_of)), np.zeros(len(term_of))
@@ -159,7 +146,7 @@ def _column_products(
     products: np.ndarray,
     met: np.ndarray,
     seen: np.ndarray,
-) -> int:
+) -> np.int64:
     """Add one permuted column's product with each column to `products`, and list those it meets in `met`."""
     (column_starts, nodes, column_values), (row_starts, factors, row_values) = columns, rows
     count = uint64(0)

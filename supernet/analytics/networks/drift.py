@@ -75,10 +75,10 @@ def findings(drift: pd.DataFrame) -> list[str]:
             verdict = "shows no firm trend in its agreement"
             caution = "; a trend needs both, as a few heavy ties can move the weighted r alone"
         found.append(
-            f"Over {len(curve)} windows {name} {verdict} with {against}: r goes from {number(weighted[0])} to "
-            f"{number(weighted[-1])} weighted and from {number(binary[0])} to {number(binary[-1])} binary, on the "
-            f"same {curve['nodes'].iloc[0]:,} nodes (each window's p is at most "
-            f"{curve[['p_value', 'binary_p_value']].max(axis=None):.2g}){caution}."
+            f"Over {len(curve)} windows {name} {verdict} with {against}: r goes from "
+            f"{number(weighted[0])} to {number(weighted[-1])} weighted and from {number(binary[0])} to "
+            f"{number(binary[-1])} binary, on the same {curve['nodes'].iloc[0]:,} nodes (each window's p is "
+            f"at most {curve[['p_value', 'binary_p_value']].max(axis=None):.2g}){caution}."
         )
     return found
 

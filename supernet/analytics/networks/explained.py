@@ -81,8 +81,8 @@ class Regression(Result):
             f"; beyond chance, strongest first: {listing(said, 3)}" if said else "; no term is beyond chance"
         )
         found = [
-            f"On {self.nodes:,} nodes the terms explain {self.r_squared:.1%} of the variance of {self.layer}"
-            f"{matter if len(tested) else ''}.",
+            f"On {self.nodes:,} nodes the terms explain {100 * self.r_squared:.3g}% of the variance of "
+            f"{self.layer}{matter if len(tested) else ''}.",
             *self._hidden_categories(),
         ]
         unfit = self.table[self.table["coefficient"].isna()]
@@ -95,22 +95,22 @@ class Regression(Result):
         return found[:4]
 
     def _hidden_categories(self) -> Iterator[str]:
-        """Values with an effect that the attribute's single term misses, or that another value lacks."""
+        """Values with an effect that the attribute's single term misses, or has the other way round."""
         fitted = self.categories.dropna(subset=["p_value", "pooled_p_value"])
         for attribute, rows in fitted.groupby("attribute", sort=False):
             clear, pooled = rows[holm(rows["p_value"]) <= LEVEL], rows["pooled_p_value"].iloc[0]
-            if clear.empty or (
-                pooled <= LEVEL and len(clear) == len(rows) and np.ptp(np.sign(clear["t_value"])) == 0
-            ):
+            if clear.empty or (pooled <= LEVEL and np.ptp(np.sign(clear["t_value"])) == 0):
                 continue
             row = clear.loc[clear["t_value"].abs().idxmax()]
-            single = (
-                f"shows nothing (p = {pooled:.2g}), yet" if pooled > LEVEL else "is not alike for all values:"
+            single = f"shows nothing (p = {pooled:.2g}), yet" if pooled > LEVEL else "mixes opposite effects:"
+            plain = (
+                f"; {row['density']:.2%} of them are tied, against {row['mixed_density']:.2%} of mixed pairs"
             )
+            alike = (row["density"] > row["mixed_density"]) == (row["coefficient"] > 0)
             yield (
-                f'The term "same {attribute}" {single} pairs with {row["term"]} differ '
-                f"({number(row['coefficient'])}, p = {row['p_value']:.2g}): {row['density']:.2%} of them are "
-                f"tied, against {row['mixed_density']:.2%} of mixed pairs."
+                f'The term "same {attribute}" {single} pairs with {row["term"]} have '
+                f"{'more' if row['coefficient'] > 0 else 'less'} of {self.layer} than mixed pairs "
+                f"({number(row['coefficient'])}, p = {row['p_value']:.2g}){plain if alike else ''}."
             )
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:

@@ -9,6 +9,7 @@ import pandas as pd
 from supernet.analytics.networks.design import Design, cross_products
 from supernet.analytics.networks.permutations import enumerates, identity, p_value, permuted
 from supernet.model.errors import listing
+from supernet.model.options import Seed
 
 INTERCEPT = "(intercept)"
 COLUMNS = ["term", "coefficient", "t_value", "p_value", "standardised", "note"]
@@ -36,7 +37,7 @@ class Moments:
     `dyads` is how many pairs are distinct: half of the ordered ones if every variable is symmetric.
     """
 
-    def __init__(self, design: Design, dyads: int, n_resamples: int, rng: int) -> None:
+    def __init__(self, design: Design, dyads: int, n_resamples: int, rng: Seed) -> None:
         self.design, self.dyads, self.enumerated = design, dyads, enumerates(design.n, n_resamples)
         predictors = cross_products(identity(design.n), design)[0]
         raw = np.vstack([np.append(design.response_squares, predictors[:, 0]), predictors])

@@ -1,5 +1,7 @@
 """Finding one cell of a sparse matrix from compiled code."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit, uint64
 
@@ -7,7 +9,7 @@ from numba import njit, uint64
 @njit(cache=True, nogil=True)
 def find_cell(indptr: np.ndarray, indices: np.ndarray, row: int, column: int) -> int:
     """The cell's position among the stored ones, or -1."""
-    place = np.int64(indptr[row])
+    place: Any = np.int64(indptr[row])
     size = indptr[row + 1] - place
     while size > 1:
         half = size >> 1

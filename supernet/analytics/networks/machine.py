@@ -1,6 +1,7 @@
 """Two processor instructions that numba does not name, and arrays laid out for the cache."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numba import types
 from numba.extending import intrinsic
 
 _LINE = 64
+_instruction: Callable[[Callable], Callable] = intrinsic  # callers leave out the first argument
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
@@ -19,13 +21,13 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-@intrinsic
+@_instruction
 def count_bits(typing: Any, word: Any) -> Any:
     """How many bits of the word are set."""
     return types.int64(types.uint64), lambda context, builder, signature, given: builder.ctpop(given[0])
 
 
-@intrinsic
+@_instruction
 def prefetch(typing: Any, array: Any, place: Any) -> Any:
     """Start fetching `array.flat[place]` of a contiguous array into the cache. It cannot fault."""
 

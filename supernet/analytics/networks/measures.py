@@ -11,6 +11,7 @@ from supernet.analytics.networks import triangles
 from supernet.analytics.networks.matrices import pattern, simple_graph
 from supernet.analytics.networks.search import Sweep, count_pairs, sweep
 from supernet.model.layer import Layer
+from supernet.model.options import Seed
 
 Measure = Literal[
     "scc_count",
@@ -46,7 +47,7 @@ class Estimate(NamedTuple):
 class Shape:
     """The measures of a layer that has ties, as attributes by their names."""
 
-    def __init__(self, layer: Layer, exact: bool | None, rng: int) -> None:
+    def __init__(self, layer: Layer, exact: bool | None, rng: Seed) -> None:
         self.layer, self.matrix, self.exact, self.rng = layer, layer.matrix, exact, rng
 
     def measure(self, name: str) -> Estimate:
@@ -141,7 +142,7 @@ class Shape:
         return _degree_correlation(pattern(self.matrix))
 
 
-def search_paths(layer: Layer, exact: bool | None, rng: int) -> Sweep:
+def search_paths(layer: Layer, exact: bool | None, rng: Seed) -> Sweep:
     senders = np.flatnonzero(np.diff(layer.matrix.indptr))
     return sweep(count_pairs, senders, layer.matrix.indptr, layer.matrix.indices, exact=exact, rng=rng)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit, uint64
 
 from supernet.analytics.networks.machine import aligned_zeros
+from supernet.model.options import Seed
 from supernet.model.parallel import map_blocks, spans
 from supernet.model.streams import stream
 
@@ -33,7 +34,7 @@ def identity(n: int) -> np.ndarray:
 
 
 def permuted(
-    statistic: Callable[..., np.ndarray], *shared: Any, n: int, steps: int, n_resamples: int, rng: int
+    statistic: Callable[..., np.ndarray], *shared: Any, n: int, steps: int, n_resamples: int, rng: Seed
 ) -> np.ndarray:
     """`statistic(orders, *shared)`, a row for each permutation of n nodes, where one takes about `steps`.
 
@@ -71,7 +72,7 @@ def holm(p_values: Any) -> np.ndarray:
     return adjusted
 
 
-def _block(span: tuple[int, int], statistic: Callable, n: int, rng: int, *shared: Any) -> np.ndarray:
+def _block(span: tuple[int, int], statistic: Callable, n: int, rng: Seed, *shared: Any) -> np.ndarray:
     random, orders = stream(rng, "permutations", span[0]), np.empty((span[1] - span[0], n), dtype=np.uint32)
     for start, stop in spans(len(orders), max(1, 65_536 // n)):
         _shuffle(orders[start:stop], random.random((stop - start, n)))

@@ -103,7 +103,7 @@ def _fill_filter(indptr: np.ndarray, indices: np.ndarray, starts: np.ndarray, wo
 
 
 @njit(cache=True, nogil=True)
-def _bits(column: int) -> int:
+def _bits(column: np.uint32) -> np.integer:
     """The three bits that stand for a column in its word of a row's filter."""
     mixed, one, low = uint32(column * uint32(0x9E3779B1)), uint32(1), uint32(31)
     return (

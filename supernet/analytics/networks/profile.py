@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,12 @@ def profile(
     exact: bool | None = None,
     rng: Seed = 0,
 ) -> "Profile":
-    """Trace degrees, neighbours' degrees, similarity by distance and common neighbourhoods, beside null models.
+    """Trace degrees, similarity by distance and common neighbourhoods, each beside its null model.
 
     With N1 and N2 a node's out-neighbours in two layers, among their common nodes: Jaccard is
     |N1 & N2| / |N1 | N2|, precision is |N1 & N2| / |N1|, and cosine is that of its two rows of weights.
-    Similarity is the cosine of two nodes' interests, averaged by the length of the shortest path between them.
+    Similarity is the cosine of two nodes' interests, averaged by the distance between them. The mean degree
+    of a node's neighbours is averaged by its own degree.
 
     Args:
         mode: Which ties make a degree in a directed layer.
@@ -49,10 +51,11 @@ def profile(
     """
     given = as_layers(layers)
     tied = [layer for layer in given if layer.n_nodes]
-    degrees, neighbours, similar, common = {}, {}, {}, {}
+    degrees, neighbours, similar = {}, {}, {}
+    common: dict[tuple[str, str], pd.DataFrame] = {}
     for layer in tied:
         others = [other for other in tied if other is not layer]
-        shared = layer, others, mode, rng
+        shared = layer, curves.facing(layer, mode), others, rng
         real, *nulls = map_blocks(
             _traced, [None, *range(n_resamples)], *shared, description=f"Rewiring {layer.name}"
         )
@@ -87,11 +90,17 @@ def profile(
     )
 
 
-def _traced(draw: int | None, layer: Layer, others: list[Layer], mode: Mode, rng: int) -> list[pd.DataFrame]:
+def _traced(
+    draw: int | None, layer: Layer, facing: Layer, others: list[Layer], rng: Seed
+) -> list[pd.DataFrame]:
     """The curves that change when this layer is rewired: in one draw, or as it is for None."""
-    rewired = layer if draw is None else null_layer(layer, draw, rng)
-    pairs = (curves.common_neighbourhood(other, rewired) for other in others)
-    return [curves.neighbour_degrees(layer, rewired, mode), *pairs]
+
+    @cache
+    def drawn(real: Layer) -> Layer:
+        return real if draw is None else null_layer(real, draw, rng)
+
+    pairs = (curves.common_neighbourhood(other, drawn(layer)) for other in others)
+    return [curves.neighbour_degrees(drawn(facing)), *pairs]
 
 
 def _beside(real: pd.DataFrame, *nulls: pd.DataFrame) -> pd.DataFrame:
@@ -168,8 +177,9 @@ class Profile(Result):
             )
         for row in self.pairs().head(1).itertuples():
             found.append(
-                f"On average {row.precision:.1%} of a node's neighbours in {row.layer_a} are its neighbours in "
-                f"{row.layer_b} too ({row.nodes:,} nodes), against {row.null_precision:.1%} with that rewired."
+                f"On average {row.precision:.1%} of a node's neighbours in {row.layer_a} are its neighbours "
+                f"in {row.layer_b} too ({row.nodes:,} nodes), against {row.null_precision:.1%} with "
+                f"{row.layer_b} rewired."
             )
         layers = self.layers()
         for row in layers.loc[(layers["max_degree"] / layers["mean_degree"]).nlargest(1).index].itertuples():

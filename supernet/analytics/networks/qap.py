@@ -12,6 +12,7 @@ from supernet.analytics.networks.matrices import NodeSet, chosen_nodes, pattern,
 from supernet.analytics.networks.permutations import Alternative, enumerates, identity, p_value, permuted
 from supernet.analytics.networks.products import Cells, Filter, shared_cells
 from supernet.model.layer import Layer
+from supernet.model.options import Seed
 from supernet.model.parallel import map_blocks
 
 COLUMNS = [
@@ -46,7 +47,7 @@ class Qap:
     diagonal: bool
     alternative: Alternative
     n_resamples: int
-    rng: int
+    rng: Seed
 
     def compare(self, pairs: Sequence[Pair]) -> tuple[pd.DataFrame, list[np.ndarray]]:
         """A row of `COLUMNS` for each pair, and each one's correlations under permutation."""
@@ -87,7 +88,12 @@ class Qap:
             return np.clip(_centred_products(identity(n), cells, *against)[0] / spread, -1, 1)
 
         def test(cells: Cells, observed: np.ndarray) -> tuple[list[float], np.ndarray]:
-            size = {"n": n, "steps": len(cells.indices), "n_resamples": self.n_resamples, "rng": self.rng}
+            size: dict[str, Any] = {
+                "n": n,
+                "steps": len(cells.indices),
+                "n_resamples": self.n_resamples,
+                "rng": self.rng,
+            }
             null = np.clip(permuted(_centred_products, cells, *against, **size) / spread, -1, 1)
             exact = enumerates(n, self.n_resamples)
             return [p_value(observed[k], null[:, k], self.alternative, exact) for k in (0, 1)], null[:, 0]

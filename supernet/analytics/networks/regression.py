@@ -43,8 +43,8 @@ def regress(
     """Explain one layer's ties by other layers, attributes and interests (MRQAP).
 
     Least squares over pairs of nodes: weight[i, j] = b0 + b1 x1[i, j] + ... Each term is tested, two-sided,
-    by Dekker's double semi-partialling: what the other terms leave of it is permuted, and its t-value refitted.
-    Nodes that lack an attribute or the interests that a term needs are left out.
+    by Dekker's double semi-partialling: what the other terms leave of it is permuted, and its t-value is
+    fitted again. Nodes that lack an attribute or the interests that a term needs are left out.
 
     Args:
         same: Attributes that each give a term: 1 where both ends have the same value. One with few values

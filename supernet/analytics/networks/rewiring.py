@@ -42,7 +42,7 @@ def rewire(layer: Layer, *, swaps: Count = 10, rng: Seed = 0) -> Layer:
     return replace(layer, name=f"{layer.name} rewired", matrix=mixed, properties={}, self_ties=0, zero_ties=0)
 
 
-def null_layer(layer: Layer, draw: int, rng: int) -> Layer:
+def null_layer(layer: Layer, draw: int, rng: Seed) -> Layer:
     """One of a series of independently rewired layers."""
     return rewire(layer, rng=stream(rng, "null", draw))
 
@@ -120,7 +120,7 @@ def _slot(source: int, target: int, hashing: tuple) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _scramble(word: int) -> int:
+def _scramble(word: np.uint64) -> np.uint64:
     """The output function of SplitMix64."""
     word = (word ^ (word >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> uint64(27))) * uint64(0x94D049BB133111EB)

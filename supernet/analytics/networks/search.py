@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from numba import njit, uint32, uint64
 
 from supernet.analytics.networks.machine import aligned_zeros, count_bits, prefetch
+from supernet.model.options import Seed
 from supernet.model.parallel import map_blocks, spans
 from supernet.model.streams import stream
 
@@ -55,7 +56,7 @@ def sweep(
     sources: np.ndarray,
     *shared: Any,
     exact: bool | None,
-    rng: int,
+    rng: Seed,
 ) -> Sweep:
     """Run `search` from all of `sources`, or from a sample if `exact` is False or, for None, all are slow.
 
@@ -167,7 +168,7 @@ def _cosines_by_distance(
 
 
 @njit(cache=True, nogil=True)
-def _advance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -> tuple[int, int]:
+def _advance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -> tuple:
     """Move the front on by one tie. Returns its new size and the number of ties followed."""
     nodes, front, seen, arriving, queue, queued = state
     touched, steps = uint64(0), 0

@@ -51,7 +51,8 @@ def significance(
             f"Rewiring {ties:,} ties {n_resamples:,} times would take hours. Lower n_resamples "
             f"(--n-resamples) to {_MOST_TIES // ties:,} or less, or choose fewer layers."
         )
-    rows, nulls = [], {}
+    rows: list[dict[str, Any]] = []
+    nulls: dict[tuple[str, str], np.ndarray] = {}
     for layer in given:
         if not layer.n_nodes:
             rows += [{"layer": layer.name, "measure": name, "note": "It has no ties."} for name in measures]
@@ -72,7 +73,7 @@ def significance(
 
 
 def _measure_rewired(
-    draw: int, layer: Layer, measures: list[str], exact: bool | None, rng: int
+    draw: int, layer: Layer, measures: list[str], exact: bool | None, rng: Seed
 ) -> list[float]:
     """The measures of one rewired layer, then the share of the real ties that it has."""
     rewired = null_layer(layer, draw, rng)

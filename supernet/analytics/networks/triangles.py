@@ -6,6 +6,7 @@ from numba import njit, uint32, uint64
 
 from supernet.analytics.networks.lookup import find_cell
 from supernet.analytics.networks.search import QUICK
+from supernet.model.options import Seed
 from supernet.model.parallel import map_blocks, spans
 from supernet.model.streams import stream
 
@@ -13,7 +14,7 @@ _WEDGES, _DRAWS = 250_000, 16
 _BLOCK = 20_000_000
 
 
-def transitivity(graph: sp.csr_array, exact: bool | None, rng: int) -> tuple[float, float]:
+def transitivity(graph: sp.csr_array, exact: bool | None, rng: Seed) -> tuple[float, float]:
     """The share of a symmetric graph's wedges (paths of two ties) that are closed, and its standard error."""
     degrees = np.diff(graph.indptr).astype(np.int64)
     wedges = np.cumsum(degrees * (degrees - 1) // 2)
@@ -31,7 +32,7 @@ def transitivity(graph: sp.csr_array, exact: bool | None, rng: int) -> tuple[flo
     return closed / drawn, np.sqrt(smoothed * (1 - smoothed) / drawn)
 
 
-def _sample_wedges(draw: int, indptr: np.ndarray, indices: np.ndarray, wedges: np.ndarray, rng: int) -> int:
+def _sample_wedges(draw: int, indptr: np.ndarray, indices: np.ndarray, wedges: np.ndarray, rng: Seed) -> int:
     random = stream(rng, "wedges", draw)
     centres = np.searchsorted(wedges, np.sort(random.integers(wedges[-1], size=_WEDGES)), side="right")
     starts, degrees = indptr[centres], indptr[centres + 1] - indptr[centres]

@@ -48,7 +48,7 @@ def name_axes(figure: Figure, x: str, y: str) -> None:
     figure.supylabel(y, fontsize=9)
     lines = {line.get_label(): line for axes in figure.axes for line in axes.get_legend_handles_labels()[0]}
     if lines:
-        figure.legend(lines.values(), lines, loc="outside upper center", ncols=len(lines))
+        figure.legend(handles=list(lines.values()), loc="outside upper center", ncols=len(lines))
 
 
 def curves(axes: Axes, table: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict]]:
