@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
@@ -12,6 +11,7 @@ from supernet.model.errors import InputError
 from supernet.model.ids import positions
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer
+from supernet.model.supernetwork import named_union
 
 
 def derived_layer(
@@ -34,17 +34,9 @@ def derived_layer(
         ids, cells.row_of_cells(matrix), matrix.indices, matrix.data, name=name.strip(), directed=directed
     )
     origins = tuple(dict.fromkeys(origin for source in sources for origin in source.origins))
-    return replace(layer, names=display_names(layer.ids, sources), explicit=explicit, origins=origins)
+    known, names = named_union(*(_named(source) for source in sources))
+    return replace(layer, names=names[positions(layer.ids, known)], explicit=explicit, origins=origins)
 
 
-def display_names(ids: pd.Index, sources: Sequence[Layer | Incidence]) -> pd.Index:
-    """What to call each entity: the first name other than its id that one of the sources gives it."""
-    names = ids
-    for source in sources:
-        known, called = (
-            (source.ids, source.names) if isinstance(source, Layer) else (source.rows, source.row_names)
-        )
-        if not known.equals(called):
-            found = positions(ids, known)
-            names = names.where((found < 0) | (names != ids), called[np.maximum(found, 0)])
-    return names
+def _named(source: Layer | Incidence) -> tuple[pd.Index, pd.Index]:
+    return (source.ids, source.names) if isinstance(source, Layer) else (source.rows, source.row_names)
