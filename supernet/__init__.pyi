@@ -1,6 +1,7 @@
 from .analytics.communities.agreement import agreement as agreement
 from .analytics.communities.candidates import candidates as candidates
 from .analytics.communities.consistency import consistency as consistency
+from .analytics.communities.fusion import fuse as fuse
 from .analytics.communities.mining import communities as communities
 from .analytics.communities.rating import rate as rate
 from .analytics.concepts.biclusters import biclusters as biclusters
@@ -37,3 +38,4 @@ from .model.result import Result as Result
 from .model.supernetwork import Supernetwork as Supernetwork
 from .store.database import Database as Database
 from .store.database import connect as connect
+from .study.running import run as run

@@ -10,9 +10,7 @@ PATH = "ab bc cd"
 
 def layer(ties, name="layer", directed=False):
     """A layer from text such as "ab bc cd:3", where a weight follows the colon."""
-    rows = [(tie[0], tie[1], float(tie[3:] or 1)) for tie in ties.split()]
-    frame = pd.DataFrame(rows, columns=["source", "target", "weight"])
-    return Layer.from_pandas(frame, name=name, directed=directed)
+    return Layer.from_pandas(table(ties), name=name, directed=directed)
 
 
 def incidence(rows, name="incidence", column_label="Interest"):
@@ -24,3 +22,15 @@ def incidence(rows, name="incidence", column_label="Interest"):
     return Incidence.from_scipy(
         frame.to_numpy(), rows=frame.index, columns=frame.columns, name=name, column_label=column_label
     )
+
+
+def table(ties):
+    """A DataFrame of ties from text such as "ab bc cd:3"."""
+    rows = [(tie[0], tie[1], float(tie[3:] or 1)) for tie in ties.split()]
+    return pd.DataFrame(rows, columns=["source", "target", "weight"])
+
+
+def text(found):
+    """A layer's or an incidence's cells as such text."""
+    rows = found.to_pandas().itertuples(index=False)
+    return " ".join(f"{a}{b}" + (f":{weight:g}" if weight != 1 else "") for a, b, weight in rows)

@@ -5,10 +5,11 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, ParamSpec, TypeVar, get_args
 
 import pandas as pd
 
+from supernet.model.errors import unknown
 from supernet.model.graph import TOP, Graph
 from supernet.model.options import check
 from supernet.model.streams import as_seed
@@ -84,24 +85,36 @@ class Result:
 def analysis(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
     """Check a public function's options against their annotations, and record the call in its result.
 
+    Options are its keyword-only parameters, and the keys of `**options: Unpack[SomeTypedDict]`.
     `rng` reaches the function as an integer seed.
     """
     signature = inspect.signature(function)
-    names = [name for name, found in signature.parameters.items() if found.kind is found.KEYWORD_ONLY]
+    annotations: dict[str, Any] = {}
+    defaults = {}
+    for name, parameter in signature.parameters.items():
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            annotations[name], defaults[name] = parameter.annotation, parameter.default
+        elif parameter.kind is parameter.VAR_KEYWORD:
+            annotations |= get_args(parameter.annotation)[0].__annotations__
+    data = [
+        name
+        for name, parameter in signature.parameters.items()
+        if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+    ]
 
     @wraps(function)
     def checked(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Returned:
+        for name in kwargs.keys() - annotations.keys() - set(data):
+            raise unknown(f"option of {function.__name__} named", name, annotations)
         call = signature.bind(*args, **kwargs)
         call.apply_defaults()
-        inputs = {name: _reusable(value) for name, value in call.arguments.items() if name not in names}
-        options = {}
-        for name in names:
-            value, declared = call.arguments[name], signature.parameters[name]
-            if value is not declared.default:
-                value = check(name, as_seed(value) if name == "rng" else _plain(value), declared.annotation)
-            options[name] = value
-        call.arguments.update(inputs | options)
-        result = function(*call.args, **call.kwargs)
+        inputs = {name: _reusable(call.arguments[name]) for name in data}
+        options = defaults | {
+            name: check(name, as_seed(value) if name == "rng" else _plain(value), annotations[name])
+            for name, value in kwargs.items()
+            if name in annotations
+        }
+        result = function(**inputs, **options)  # type: ignore[call-arg]
         if isinstance(result, Result):
             return replace(result, analysis=function.__name__, parameters=options, inputs=inputs)
         return result

@@ -1,0 +1,210 @@
+"""An analysis's data, taken from the database by the name of its parameter."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+import pandas as pd
+
+from supernet.model.allocations import Allocations, as_allocations
+from supernet.model.errors import InputError, listing, unknown
+from supernet.model.graph import RELATIONS
+from supernet.model.incidence import Incidence
+from supernet.model.layer import Layer
+from supernet.model.result import Result
+from supernet.model.supernetwork import Supernetwork
+from supernet.store.catalog import Record
+from supernet.store.database import Database, select_layers
+
+Kept = TypeVar("Kept")
+
+_FRIEND_NAMES = ("friend", "friends", "friendship", "friendships")
+_INCIDENCE_LABELS = {"groups": "Group", "interests": "Interest", "actions": "Action"}
+_CANDIDATE_ANALYSES = ("communities", "candidates")
+
+
+class AbsentError(InputError):
+    """The database lacks what was asked for. An optional input is then left out."""
+
+
+class Inputs:
+    """Each public method fills the parameter of its name; its options join those of the command.
+
+    Attributes:
+        own: The keys of what a study loaded and derived. Where an analysis names no input, it gets these.
+        results: The study's results so far, by name.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        own: Collection[str] | None = None,
+        *,
+        cypher: Mapping[str, str] | None = None,
+        undirected: Sequence[str] = (),
+    ) -> None:
+        """Inputs from a database.
+
+        Args:
+            cypher: Data from your own query, as NAME=QUERY, which returns source, target and weight.
+                The names interests, groups and actions stand for those; any other names a layer.
+            undirected: Which of the `cypher` layers are undirected.
+        """
+        self.db, self.own = db, None if own is None else set(own)
+        self.results: dict[str, Result] = {}
+        self._cypher, self._undirected = dict(cypher or {}), undirected
+        self._kept: dict[object, Any] = {}
+        for name in set(undirected) - self._cypher.keys():
+            raise unknown("cypher layer", name, self._cypher)
+
+    def layers(self, *, layers: Sequence[str] | None = None) -> list[Layer]:
+        """Layers.
+
+        Args:
+            layers: The layers to use. By default all.
+        """
+        if not (names := list(layers or self._layer_names())):
+            raise AbsentError("The database has no layer. Load one with `supernet load edges FILE`.")
+        return list({layer.name: layer for name in names for layer in self._layers(name)}.values())
+
+    def layer(self, *, layer: str | None = None) -> Layer:
+        """One layer.
+
+        Args:
+            layer: The layer to use.
+        """
+        found = self.layers(layers=layer and [layer])
+        if len(found) > 1:
+            raise InputError(f"Say which layer (--layer): {listing((layer.name for layer in found), 30)}.")
+        return found[0]
+
+    def predictors(self, *, predictors: Sequence[str] | None = None, layer: str | None = None) -> list[Layer]:
+        """The layers that explain another.
+
+        Args:
+            predictors: The layers that may explain it. By default all the others; "none" for no layer.
+            layer: The layer to explain.
+        """
+        if predictors is not None and list(predictors) in ([], ["none"]):
+            return []
+        explained = self.layer(layer=layer).name
+        return [found for found in self.layers(layers=predictors) if predictors or found.name != explained]
+
+    def friends(self, *, friends: str | None = None) -> Layer:
+        """The friend relation.
+
+        Args:
+            friends: The layer of friendships. By default the one named friend, friends or friendship.
+        """
+        usual = [name for name in self._layer_names() if name.casefold() in _FRIEND_NAMES]
+        if not (friends or usual):
+            raise AbsentError("No layer is named friend. Say which one holds the friendships (--friends).")
+        return self.layer(layer=friends or usual[0])
+
+    def network(self) -> Supernetwork:
+        return Supernetwork(**{name.replace("-", "_"): self._relation(name) for name in RELATIONS})
+
+    def profiles(self, *, level: Literal["action", "interest", "hobby"] | None = None) -> Incidence:
+        """Interests, declared or reached through actions.
+
+        Args:
+            level: Compare entities by their actions, interests or hobbies. By default the highest that is loaded.
+        """
+        network = self.network()
+        if network.interests is None and network.actions is None:
+            raise AbsentError(
+                "The database has no interests or actions. Load some with `supernet load interests FILE`."
+            )
+        return self._keep(("profiles", level), lambda: network.profiles(level=level))
+
+    def interests(self) -> Incidence:
+        return self.incidence(of="interests")
+
+    def groups(self) -> Incidence:
+        return self.incidence(of="groups")
+
+    def actions(self) -> Incidence:
+        return self.incidence(of="actions")
+
+    def incidence(self, *, of: Literal["groups", "interests", "actions"] | None = None) -> Incidence:
+        """Entities by something.
+
+        Args:
+            of: What to use. By default the first of these that is loaded.
+        """
+        for name in [of] if of else _INCIDENCE_LABELS:
+            if (found := self._relation(name)) is not None:
+                return found
+        raise AbsentError(
+            f"No {of or 'groups, interests or actions'} are loaded. See `supernet load --help`."
+        )
+
+    def attributes(self) -> pd.DataFrame:
+        return self._keep("attributes", self.db.attributes)
+
+    def allocations(self, *, allocations: Sequence[str] | None = None) -> Allocations:
+        """Allocations that exist already.
+
+        Args:
+            allocations: The stored allocations to use. By default those loaded, and those of `communities`.
+        """
+        fresh = [
+            as_allocations(found) for found in self.results.values() if found.analysis in _CANDIDATE_ANALYSES
+        ]
+        keys = [
+            record.key
+            for record in self._records()
+            if record.kind == "allocation" or (record.analysis in _CANDIDATE_ANALYSES and not record.stale)
+        ]
+        if allocations is None and not (fresh or keys):
+            raise AbsentError("No allocation is stored. Load some, or run `supernet communities --write`.")
+        found = Allocations.concatenate([*fresh, self.db.allocations(keys=keys)])
+        if allocations is None:
+            return found
+        others = [name for name in allocations if name not in found.names]
+        return Allocations.concatenate([found, *([self.db.allocations(others)] if others else [])]).select(
+            allocations
+        )
+
+    def adopt(self, keys: Collection[str]) -> None:
+        """Take in what was derived since."""
+        if self.own is not None:
+            self.own |= set(keys)
+        self._kept.clear()
+
+    def _records(self) -> list[Record]:
+        return [record for record in self.db.catalog().values() if self.own is None or record.key in self.own]
+
+    def _layer_names(self) -> list[str]:
+        stored = [record.name for record in self._records() if record.kind == "layer"]
+        return list(
+            dict.fromkeys([*stored, *(name for name in self._cypher if name not in _INCIDENCE_LABELS)])
+        )
+
+    def _layers(self, name: str) -> list[Layer]:
+        if name in self._cypher:
+            directed = name not in self._undirected
+            return [
+                self._keep(
+                    ("layer", name),
+                    lambda: self.db.cypher_layer(self._cypher[name], name=name, directed=directed),
+                )
+            ]
+        records = select_layers(self.db.catalog(), [name])
+        return [self._keep(record.key, lambda: self.db.layer(record.name)) for record in records]  # noqa: B023
+
+    def _relation(self, name: str) -> Incidence | None:
+        def read() -> Incidence | None:
+            if name in self._cypher:
+                return self.db.cypher_incidence(
+                    self._cypher[name], name=name, column_label=_INCIDENCE_LABELS[name]
+                )
+            if self.own is not None and name not in self.own:
+                return None
+            return getattr(self.db.supernetwork([name]), name.replace("-", "_"))
+
+        return self._keep(("relation", name), read)
+
+    def _keep(self, key: object, read: Callable[[], Kept]) -> Kept:
+        if key not in self._kept:
+            self._kept[key] = read()
+        return self._kept[key]
