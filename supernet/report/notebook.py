@@ -15,7 +15,8 @@ def as_html(result: Result) -> str:
         "".join(f"<p>{escape(line)}</p>" for line in lines) for lines in (result.findings(), result.notes)
     )
     tables = "".join(_table(display.table(*item, most=_ROWS)) for item in result.preview().items())
-    return f'<div class="{_NO_MATH}"><h4>{escape(result.title)}</h4>{findings}{tables}<small>{notes}</small></div>'
+    content = f"<h4>{escape(result.title)}</h4>{findings}{tables}<small>{notes}</small>"
+    return f'<div class="{_NO_MATH}">{content}</div>'
 
 
 def _table(table: display.Table) -> str:

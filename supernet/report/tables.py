@@ -19,7 +19,7 @@ from supernet.report.files import Place, replacing, stems
 BATCH = 100_000
 _FORMULA = r"^\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]"  # the signs, and their full-width forms
 _NEGATIVE_NUMBER = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
-_NEEDS_QUOTES = r'[",;\t\r\n]|^[\s#]|\s$'
+_NEEDS_QUOTES = r'[",;\t\r\n]|^[\s#\x{FEFF}]|\s$'
 
 
 def write_tables(folder: Place, results: Mapping[str, Result], top: int = TOP) -> list[Path]:

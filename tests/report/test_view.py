@@ -141,7 +141,7 @@ def test_a_large_network_opens_by_community_and_says_what_it_leaves_out(page, tm
 
 def test_a_large_network_without_communities_shows_its_best_connected(page, tmp_path, planted):
     check_report(page, write_report(tmp_path / "r.html", {}, title="t", layers=planted[0]))
-    expect(page.locator("#network-status")).to_contain_text("The 400 best-connected of 5,500 entities")
+    expect(page.locator("#network-status")).to_contain_text("The 700 best-connected of 5,500 entities")
 
 
 def test_past_the_limit_on_ties_each_entity_keeps_its_heaviest(monkeypatch):

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from supernet.model.layer import Layer
 from supernet.report.explorer.census import Census
 
-WHOLE = 400
+WHOLE = 700
 """The most entities that are drawn together."""
 COMMUNITIES = 20
 """How many communities of a larger network can be opened."""
@@ -35,7 +35,7 @@ def scene(members: np.ndarray, ties: sp.csr_array, community: np.ndarray) -> dic
     pull = (ties[members][:, members].toarray() > 0) * np.where(own[:, None] == own, 1.0, 0.15)
     graph = nx.from_numpy_array(np.maximum(pull, pull.T))
     found = nx.forceatlas2_layout(
-        graph, weight="weight", max_iter=80, strong_gravity=True, gravity=0.1, seed=0
+        graph, weight="weight", max_iter=60, strong_gravity=True, gravity=0.1, seed=0
     )
     places = np.array(list(found.values())).reshape(-1, 2)
     if len(places):

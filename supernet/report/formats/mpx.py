@@ -19,11 +19,11 @@ from supernet.report.tables import BATCH, quoted
 
 _TYPES = {"string": "STRING", "boolean": "STRING", "long": "INTEGER", "double": "NUMERIC"}
 _MISSING = "NA"
-_NEEDS_QUOTES = r'[",]|^(#|--|\s)|\s$'
+_NEEDS_QUOTES = r'[",]|^(#|--|\s|\x{FEFF})|\s$'
 
 
 def mpx(entities: Entities, layers: Sequence[LayerTable]) -> Iterator[str]:
-    refuse_text(r"[\r\n]", "a line break, which .mpx cannot hold", entities, layers)
+    refuse_text(r"[\r\n\x00]", "a line break or a null, which .mpx cannot hold", entities, layers)
     for found in entities.properties:
         if pc.any(pc.equal(found.texts, _MISSING)).as_py():
             raise refuse_property(found.name, f'holds "{_MISSING}", which .mpx reads as missing', "graphml")
