@@ -9,7 +9,7 @@ from supernet.loader import matrices, spellings
 from supernet.loader.checking import Findings
 from supernet.loader.columns import usual
 from supernet.loader.formats.stackexchange import Site
-from supernet.loader.layers import layers
+from supernet.loader.layers import layers, uncounted
 from supernet.loader.nodes import nodes
 from supernet.loader.options import Checking, Dump, Layering, Pairs, Reading
 from supernet.loader.pairs import Gathered, gather
@@ -111,10 +111,10 @@ class Builder:
         rejected = self.findings.settle(nothing_left=empty)
         if empty:
             raise InputError(" ".join([f"{self.file} has no rows to load.", *self.findings.notes]))
-        notes = self.findings.notes
+        notes = self.findings.notes + uncounted(self._layers)
         for indexes in self._ids.values():
             ids = indexes[0] if len(indexes) == 1 else union(indexes)
-            notes += spellings.lookalikes(ids) + spellings.damaged(ids)
+            notes += spellings.lookalikes(ids) + spellings.suspects(ids)
         return Dataset(
             file=self.file,
             nodes=tuple(self._nodes.values()),

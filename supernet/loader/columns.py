@@ -15,10 +15,10 @@ USUAL = {
     role: names.split()
     for role, names in {
         "source": "source from src sender caller ego follower fromnode fromuser sourcenode sourceuser "
-        "node1 nodea user1 usera actor1 person1 id1 vertex1 start",
+        "node1 nodea user1 usera actor1 person1 id1 vertex1",
         "target": "target to dst dest destination recipient receiver callee alter followee followed tonode "
-        "touser targetnode targetuser node2 nodeb user2 userb actor2 person2 id2 vertex2 friend end",
-        "weight": "weight weights count strength frequency freq value number plays",
+        "touser targetnode targetuser node2 nodeb user2 userb actor2 person2 id2 vertex2 friend",
+        "weight": "weight weights count strength frequency freq value plays",
         "time": "time timestamp datetime date createdat created creationdate ts unixts when",
         "layer": "layer relation relationship type edgetype kind interaction network labele",
         "name": "name label displayname fullname screenname username title nodelabel tagvalue",

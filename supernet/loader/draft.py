@@ -1,14 +1,14 @@
 """Guessing how to load the files in a folder. Each guess is tried before it is offered."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from supernet.loader import files, load, matrices
 from supernet.loader.columns import is_number, usual
 from supernet.loader.files import File
-from supernet.loader.formats import muxviz
+from supernet.loader.formats import muxviz, workbook
 from supernet.loader.reading import read_file
 from supernet.loader.roles import direction_column, holds_times
 from supernet.loader.table import Network, Table
@@ -51,9 +51,10 @@ def draft(folder: str | Path) -> Draft:
     folder = Path(folder).expanduser()
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
-    found, filled = Draft(), {}
+    found = Draft()
+    filled: dict[str, str] = {}
     held = _files(folder, found.passed_over)
-    for name, file in held.items():
+    for name, file in sorted(held.items(), key=lambda item: not muxviz.is_multiplex(item[1])):
         try:
             tried = [_tried(folder, guess, file) for guess in _guesses(folder, file)]
         except InputError as error:
@@ -61,12 +62,10 @@ def draft(folder: str | Path) -> Draft:
             continue
         for guess, fills in tried:
             if clash := next((part for part in fills if part in filled), None):
-                found.passed_over[name] = f"It would load as {guess.kind}, but {filled[clash]} fills {clash}."
+                found.passed_over[name] = f"It would load as {guess.kind}, but {filled[clash]} gives {clash}."
             else:
                 filled.update(dict.fromkeys(fills, name))
                 found.guesses.append(guess)
-    for name in filled.values():
-        found.passed_over.pop(name, None)
     found.guesses.sort(key=lambda guess: guess.kind != "entities")
     return found
 
@@ -100,7 +99,20 @@ def _guesses(folder: Path, file: File) -> list[Guess]:
         dump = path if file.suffix == ".7z" or file.member else str(PurePosixPath(path).parent)
         return [Guess("stackexchange", dump, {}, "It looks like a Stack Exchange dump.")]
     options: dict[str, Any] = {"member": file.member} if file.member else {}
-    words = re.findall(r"[a-z]+", file.plain.name.lower())
+    sheets = workbook.sheets(file) if file.suffix in (".xlsx", ".xlsm") else []
+    if len(sheets) < 2:
+        return _by_content(path, file, options, file.plain.name)
+    guesses = (
+        guess for sheet in sheets for guess in _by_content(path, file, options | {"sheet": sheet}, sheet)
+    )
+    return [
+        replace(g, options=g.options | {"layer": g.options["sheet"]}) if g.kind == "edges" else g
+        for g in guesses
+    ]
+
+
+def _by_content(path: str, file: File, options: dict[str, Any], title: str) -> list[Guess]:
+    words = re.findall(r"[a-z]+", title.lower())
     named = next(
         (k for k, stems in _WORDS.items() if any(w.startswith(tuple(stems.split())) for w in words)), None
     )
@@ -183,7 +195,7 @@ def _tried(folder: Path, guess: Guess, file: File) -> tuple[Guess, list[str]]:
     """The guess as mended by loading it, and what it fills."""
     if file.path.stat().st_size > _TRIED:
         reason = f"{guess.reason} It is large, so it was not tried."
-        return Guess(guess.kind, guess.file, guess.options, reason), [f"what {guess.file} holds"]
+        return replace(guess, reason=reason), []
     options, reason = dict(guess.options), guess.reason
     function = getattr(load, guess.kind)
     has_layers = guess.kind in ("edges", "multiplex")
@@ -196,11 +208,15 @@ def _tried(folder: Path, guess: Guess, file: File) -> tuple[Guess, list[str]]:
             dataset = function(folder / guess.file, **options)
         if guess.kind == "edges" and (why := _why_undirected(dataset, file)):
             options["undirected"] = True
+            dataset = function(folder / guess.file, **options)
             reason += f" It was taken as undirected, because {why}."
     fills = [f'the layer "{layer.name}"' for layer in dataset.layers] + [
         f"the {key}" for key in dataset.relations
     ]
-    return Guess(guess.kind, guess.file, options, reason), fills or [f"what {guess.file} holds"]
+    if len(dataset.layers) == 1:
+        layer = dataset.to_layers()[0]
+        fills.append(f"the same {layer.n_edges:,} ties ({layer.fingerprint})")
+    return replace(guess, options=options, reason=reason), fills
 
 
 def _why_undirected(dataset: Dataset, file: File) -> str | None:

@@ -140,11 +140,12 @@ def check_document(name: str, size: int) -> None:
 @contextmanager
 def readable(name: str, *damage: type[Exception]) -> Iterator[None]:
     """Report what the system, a decompressor or a library with these errors says of a file."""
+    caught: tuple[type[Exception], ...] = (*_DAMAGE, *damage)
     try:
         yield
     except InputError:
         raise
-    except (*_DAMAGE, *damage) as error:
+    except caught as error:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise InputError(
             f"{name} cannot be read: {cause}. Check that it is whole, and what its extension says."

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from supernet.loader import limits
 from supernet.loader.options import Layering
 from supernet.loader.pairs import Gathered
-from supernet.loader.windows import windows
+from supernet.loader.windows import Window, windows
 from supernet.model import cells
 from supernet.model.dataset import Account, LayerTable
 from supernet.model.errors import InputError, listing
@@ -25,36 +25,38 @@ def layers(
     """A layer for each of `names`, sign and window. `directed` holds for ties that do not say."""
     found: list[tuple[LayerTable, Account]] = []
     remarks: dict[str, list[str]] = {}
-    stated = ties.arrays.get("directed")
-    if stated is not None:
-        stated = ties.arrays["directed"] = np.where(stated < 0, directed, stated > 0)
-    layer_of = ties.arrays.get("layer", 0)
-    is_directed = (
-        {
-            at: not options.get("undirected")
-            and (directed if stated is None else stated[layer_of == at].any())
-            for at in range(len(names))
-        }
-        if len(names) <= limits.LAYERS
-        else {}
-    )
+    is_directed = np.full(len(names), directed)
+    if "directed" in ties.arrays:
+        arcs = ties.arrays["directed"] = np.where(
+            ties.arrays["directed"] < 0, directed, ties.arrays["directed"] > 0
+        )
+        is_directed[:] = False
+        is_directed[ties.arrays.get("layer", np.zeros(len(arcs), np.int8))[arcs]] = True
+    is_directed &= not options.get("undirected")
     for at, name, properties, arrays in _parts(ties, names, options):
         count = len(arrays["source"])
-        ids, matrix, loaded, remark = _merged(ties.sources, arrays, bool(is_directed[at]))
+        ids, matrix, loaded, remark = _merged(ties.sources, arrays, is_directed[at])
         frame = cells.to_frame(matrix, ids, ids)
-        if not np.isfinite(matrix.data).all():
-            raise InputError(f'The weights of layer "{name}" add up to more than a float holds.')
         table = LayerTable(name, frame, bool(is_directed[at]), options.get("explicit"), properties)
         found.append((table, Account(name, count, loaded, count - loaded)))
         for said in filter(None, (remark, properties.get("partial") and "The log covers only part of {}.")):
             remarks.setdefault(said, []).append(f'"{name}"')
     notes += [remark.format(listing(named)) for remark, named in remarks.items()]
-    frames = [table.frame for table, _ in found]
-    if loops := sum(int((f["source"].array.codes == f["target"].array.codes).sum()) for f in frames):
-        notes.append(f"Self-ties: {loops:,}. They are stored, and no analysis counts them.")
-    if zeros := sum(int((frame["weight"] == 0).sum()) for frame in frames):
-        notes.append(f"Ties of weight 0: {zeros:,}. They are stored, and no analysis counts them.")
     return found
+
+
+def uncounted(tables: list[LayerTable]) -> list[str]:
+    """Notes on the ties that are stored but that no analysis counts."""
+    frames = [table.frame for table in tables]
+    counts = {
+        "Self-ties": sum(
+            (frame["source"].array.codes == frame["target"].array.codes).sum() for frame in frames
+        ),
+        "Ties of weight 0": sum((frame["weight"] == 0).sum() for frame in frames),
+    }
+    return [
+        f"{kind}: {n:,}. They are stored, and no analysis counts them." for kind, n in counts.items() if n
+    ]
 
 
 def _parts(
@@ -64,17 +66,17 @@ def _parts(
     arrays = ties.arrays
     if not len(arrays["source"]):
         return
-    signs, cuts = [""], []
-    keys = [arrays.pop("layer")] if "layer" in arrays else [np.int32(0)]
+    signs = [""]
+    cuts: list[Window] = []
+    key: Any = arrays.pop("layer", 0)
     if options.get("signed") and "weight" in arrays:
         signs = [" positive", " negative"]
-        keys[0] = keys[0] * 2 + (arrays["weight"] < 0)
+        key = key * 2 + (arrays["weight"] < 0)
         arrays["weight"] = np.abs(arrays["weight"])
     if ties.span and (window := options.get("window")):
         times = arrays.pop("time")
         cuts = windows(window, times.min(), times.max(), ties.span)
-        keys[0] = keys[0] * len(cuts) + np.searchsorted([cut.start for cut in cuts], times, "right") - 1
-    key = keys.pop()
+        key = key * len(cuts) + np.searchsorted([cut.start for cut in cuts], times, "right") - 1
     groups = {0: slice(None)} if np.ndim(key) == 0 else pd.Series(key).groupby(key).indices
     if len(groups) > limits.LAYERS:
         raise InputError(

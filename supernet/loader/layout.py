@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from supernet.loader.columns import is_number, is_usual
+from supernet.loader.columns import USUAL, is_number, is_usual, key
 from supernet.loader.table import numbered
 
 _TITLES = 12
@@ -59,7 +59,13 @@ def names_columns(row: list[str], body: Sequence[list[str]]) -> bool:
         return True
     columns = [[other[at] for other in body if at < len(other) and other[at]] for at in range(len(row))]
     usual = [is_usual(cell) and cell not in column for cell, column in zip(row, columns, strict=True)]
-    if usual[0] or sum(usual) >= 2 or (not row[0] and all(row[1:]) and all(other[0] for other in body)):
+    last_is_id = usual[-1] and key(row[-1]) in USUAL["Entity"]
+    if (
+        usual[0]
+        or last_is_id
+        or sum(usual) >= 2
+        or (not row[0] and all(row[1:]) and all(other[0] for other in body))
+    ):
         return True
     if any(map(is_number, row)) or not set(row).isdisjoint(cell for column in columns for cell in column):
         return False
@@ -79,9 +85,13 @@ def _header_row(rows: Sequence[list[str]], asked: set[str]) -> int | None:
             continue
         if asked and asked <= {cell.casefold() for cell in row}:
             return at
-        plain = filled[at] >= 2 and all(map(is_usual, filter(None, row))) and len(set(row)) == len(row)
-        if plain and not any(is_number(cell) for above in rows[:at] for cell in above[:1]):
-            return at
+        known = {cell for cell in row if is_usual(cell)}
+        if at and (len(known) >= 2 or _labels_matrix(row, rows[at + 1 :])):
+            is_title = max(filled[:at]) < filled[at] or len(known) == filled[at]
+            if is_title and not any(is_number(above[0]) or above == row for above in rows[:at]):
+                return at
+        elif len(known) >= 2:
+            break
     at = next(at for at, count in enumerate(filled) if count >= min(2, typical))
     return at if at < _TITLES and names_columns(rows[at], rows[at + 1 :]) else None
 

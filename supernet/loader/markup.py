@@ -35,7 +35,7 @@ class Element:
     def inherited(self, attribute: str) -> str | None:
         """The attribute of the nearest element around it that has one."""
         parent = self.parent
-        return parent and parent.attributes.get(attribute, parent.inherited(attribute))
+        return parent.attributes.get(attribute, parent.inherited(attribute)) if parent else None
 
 
 class Parser:
@@ -58,7 +58,7 @@ class Parser:
                 piece = data[start : start + limits.MIB]
                 self._expat.Parse(piece)
                 self._fed += len(piece)
-                # Expat counts in a C long, which has 32 bits on Windows, and may wait for twice a tag's bytes.
+                # Expat's count has 32 bits on Windows, and it may wait for twice a tag's bytes.
                 if (self._fed - self._expat.CurrentByteIndex) % 2**32 > 2 * limits.LINE:
                     raise self._refusal(f"a tag is longer than {limits.LINE:,} bytes, which is the limit")
             if last:

@@ -22,16 +22,19 @@ def is_matrix(table: Table, options: Pairs, relation: Relation | None) -> bool:
     """Whether the table is a matrix: by its labels, or for a relation by its cells of 0 and 1."""
     if options.get("matrix") is not None:
         return bool(options["matrix"])
-    if not table.header or not table.sample or options.get("source") or options.get("target"):
+    if not table.sample or options.get("source") or options.get("target"):
         return False
+    if not table.header:
+        square = len(table.sample) == len(table.names) > 2
+        return square and all(cell in ("0", "1") for row in table.sample for cell in row)
     if usual(table, "target") is not None and usual(table, "source") is not None:
         return False
+    if relation is None:
+        labels = [label.casefold() for label in table.values(0)]
+        return 2 * len(set(labels) & {name.casefold() for name in table.names[1:]}) >= max(len(labels), 2)
     cells = [cell.lower() for row in table.sample for cell in row[1:] if cell]
     if 10 * sum(is_number(cell) or cell in _MARKS or cell in _GAPS for cell in cells) < 8 * len(cells):
         return False
-    labels = table.values(0)
-    if relation is None:
-        return 2 * len(set(labels) & set(table.names[1:])) >= max(len(labels), 2)
     if len(table.names) < 3 or any(
         usual(table, role) for role in (relation.target_label, "target", "weight")
     ):
@@ -43,20 +46,19 @@ def is_matrix(table: Table, options: Pairs, relation: Relation | None) -> bool:
 def network(table: Table, options: Pairs, two_mode: bool) -> Network:
     """The cells that are neither empty nor 0. Rows and columns without labels are numbered from 1."""
     chunks = list(_thinned(table, options, two_mode))
-    first = _first_column(table)
     rows = [label for _, labels in chunks for label in labels]
     columns = _column_labels(table)
     for axis, labels in (("row", rows), ("column", columns)):
         if twice := [label for label, count in Counter(labels).items() if count > 1 and label]:
             raise InputError(f'{table.file}: the matrix has the {axis} "{twice[0]}" more than once.')
     if not two_mode and set(rows) != set(columns):
-        alone = sorted(set(rows) ^ set(columns))
+        alone = [f'"{label}"' for label in sorted(set(rows) ^ set(columns))]
         raise InputError(
             f"{table.file}: a layer's matrix has the same labels on rows and columns, but only one side has "
-            f"{listing(f'{chr(34)}{label}{chr(34)}' for label in alone)}. Fix the labels, or load a "
+            f"{listing(alone)}. Fix the labels, or load a "
             "two-mode matrix as interests or groups."
         )
-    notes = [*table.notes] if first else []
+    notes = [note for note in table.notes if not note.startswith("The first row")]
     notes.append(f"Read as a matrix of {len(rows):,} rows and {len(columns):,} columns.")
     ties = replace(
         table,
@@ -102,7 +104,7 @@ def _thinned(table: Table, options: Pairs, two_mode: bool) -> Iterator[tuple[Chu
             raise InputError(f"{table.file} {table.unit} {chunk.lines[at]} {cause}.")
         height = len(chunk.lines)
         cells = pa.concat_arrays([texts_of(column) for column in chunk.columns[first:]])
-        blank = flags(cells.is_null()).reshape(len(columns), height).all(axis=0)
+        blank = np.logical_and.reduce(flags(cells.is_null()).reshape(len(columns), height))
         if first:
             labels = texts_of(chunk.columns[0])
             blank &= flags(labels.is_null())
@@ -121,7 +123,7 @@ def _thinned(table: Table, options: Pairs, two_mode: bool) -> Iterator[tuple[Chu
         lowered = pc.utf8_lower(values)
         marks = pa.array(_MARKS.values()).take(pc.index_in(lowered, pa.array(list(_MARKS))))
         values = pc.coalesce(marks, values)
-        empty = flags(pc.match_substring_regex(values, r"^0*[.,]?0*$")) | blank[row]
+        empty = flags(pc.match_substring_regex(values, r"^(0+[.,]?0*|[.,]0+)([eE][+-]?\d+)?$")) | blank[row]
         if not two_mode:
             empty |= flags(pc.and_(pc.equal(sources, targets), pc.is_in(lowered, pa.array(_GAPS))))
         arrays = [array.filter(~empty) for array in (sources, targets, values)]

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from supernet.loader.table import flags
 
+AMBIGUOUS = "is ambiguous: state the decimal mark with decimal (--decimal)"
 _GROUPED = r"[1-9]\d{{0,2}}([{group} '\x{{a0}}\x{{202f}}]\d{{3}})+"
 _NUMBER = rf"^[+\-−]?(({_GROUPED}|\d+)([{{mark}}]\d*)?|[{{mark}}]\d+)([eE][+-]?\d+)?$"  # noqa: RUF001
 _GROUPS = {".": ",", ",": "."}

@@ -24,7 +24,7 @@ class Reading(Checking, total=False):
         encoding: The text's encoding, such as latin-1, cp1252 or utf-16. UTF-8 by default.
         separator: The character between cells, or "tab" or "space". By default the first lines show it.
         header: Whether the first row names the columns. By default its cells show it.
-        sheet: A workbook's sheet, by name. The first by default.
+        sheet: A workbook's sheet, by name. Needed if several have rows.
         missing: Cells that stand for no value, such as NA. By default only empty ones do.
         decimal: The decimal mark. By default the numbers show it.
     """
@@ -71,7 +71,7 @@ class Pairs(Reading, Period, total=False):
         split: The character between several targets in one cell, as in rock;jazz.
         matrix: Whether the table is a matrix, its rows the sources. By default its labels show it.
         time: The column of times. By default a usual name, such as time or date.
-        time_format: A pattern such as %d/%m/%Y, or epoch, epoch-ms, excel, or seconds (from the study's
+        time_format: A pattern such as %d/%m/%Y, or epoch, epoch-ms (-us, -ns), excel, or seconds (from the study's
             start). By default the times show it, and ambiguous ones are refused.
     """
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from supernet.loader.checking import Findings, Rows, checked
-from supernet.loader.numbers import Numbers
+from supernet.loader.codes import Codes
+from supernet.loader.numbers import AMBIGUOUS, Numbers
 from supernet.loader.options import Layering
 from supernet.loader.roles import DIRECTIONS, Roles
 from supernet.loader.table import Chunk, Table, flags, is_list, texts_of
@@ -16,41 +17,7 @@ from supernet.loader.times import Times
 from supernet.loader.windows import Span
 from supernet.model.errors import InputError
 
-_PENDING = 2_000_000
-
-
-class Ids:
-    """Turns ids into int32 codes as they come, so that each distinct text is held once."""
-
-    def __init__(self) -> None:
-        self._known = pa.array([], pa.large_string())
-        self._pending: list[pa.Array] = []
-        self._codes: list[np.ndarray] = []
-
-    def add(self, ids: pa.Array) -> None:
-        self._pending.append(ids.cast(pa.large_string()))
-        if sum(map(len, self._pending)) > max(_PENDING, 4 * len(self._known)):
-            self._encode()
-
-    def finish(self, sides: int = 1) -> tuple[pd.Index, list[np.ndarray]]:
-        """The sorted ids, and positions among them for each of the `sides` that took turns to add."""
-        self._encode()
-        order = pc.sort_indices(self._known).to_numpy()
-        rank = np.empty(len(order), dtype=np.int32)
-        rank[order] = np.arange(len(order), dtype=np.int32)
-        codes = [
-            _joined([rank[part] for part in self._codes[side::sides]], np.int32) for side in range(sides)
-        ]
-        self._codes.clear()
-        return pd.Index(pd.array(self._known.take(order), dtype="str")), codes
-
-    def _encode(self) -> None:
-        encoded = pa.chunked_array([self._known, *self._pending]).dictionary_encode()
-        codes = _joined([part.indices.to_numpy() for part in encoded.chunks], np.int32)
-        ends = np.cumsum([len(part) for part in (self._known, *self._pending)])
-        self._codes += [part.copy() for part in np.split(codes, ends)[1:-1]]
-        self._known = encoded.chunks[-1].dictionary if encoded.num_chunks else self._known
-        self._pending.clear()
+_TYPES = {"weight": np.float64, "directed": np.int8, "time": np.float64}
 
 
 @dataclass
@@ -75,9 +42,9 @@ class Gathered:
 
 def gather(table: Table, roles: Roles, options: Layering, findings: Findings, one_mode: bool) -> Gathered:
     """Check and encode the rows. With `one_mode`, sources and targets share their ids."""
-    sources, layers, alone = Ids(), Ids(), Ids()
-    targets = sources if one_mode else Ids()
-    parts: dict[str, list[np.ndarray]] = {"weight": [], "directed": [], "time": []}
+    sources, layers, alone = Codes(2 if one_mode else 1), Codes(), Codes()
+    targets = sources if one_mode else Codes()
+    parts: dict[str, bytearray] = {}
     numbers = Numbers(options.get("decimal"), table.separator)
     times = None if roles.time is None else Times(roles.time, options)
     first, last = np.inf, -np.inf
@@ -109,20 +76,24 @@ def gather(table: Table, roles: Roles, options: Layering, findings: Findings, on
             rows.good &= within
             if options.get("window"):
                 values["time"] = seconds
-        for ids, array in ((sources, source), (targets, target), (layers, layer)):
+        for ids, array, column in (
+            (sources, source, 0),
+            (targets, target, int(one_mode)),
+            (layers, layer, 0),
+        ):
             if array is not None:
-                ids.add(array if rows.good.all() else array.filter(rows.good))
+                ids.add(array if rows.good.all() else array.filter(rows.good), column)
         for name, array in values.items():
-            parts[name].append(array[rows.good])
+            parts.setdefault(name, bytearray()).extend(array[rows.good].tobytes())
         rejected += rows.rejected
     findings.notes += roles.notes
     if unweighted:
         findings.notes.append(f"{unweighted:,} rows have no weight, and count 1 each.")
     if outside:
         findings.notes.append(f"Left out {outside:,} rows outside the period.")
-    arrays = {name: np.concatenate(parts.pop(name)) for name in list(parts) if parts[name]}
+    arrays = {name: np.frombuffer(parts.pop(name), _TYPES[name]) for name in list(parts)}
     if one_mode:
-        source_ids, (arrays["source"], arrays["target"]) = sources.finish(2)
+        source_ids, (arrays["source"], arrays["target"]) = sources.finish()
         target_ids = source_ids
     else:
         source_ids, (arrays["source"],) = sources.finish()
@@ -130,7 +101,10 @@ def gather(table: Table, roles: Roles, options: Layering, findings: Findings, on
     layer_ids, (layer_codes,) = layers.finish()
     if roles.layer is not None:
         arrays["layer"] = layer_codes
-    span = times and Span(first, last, times.bound("since"), times.bound("until"), times.dated)
+    span = Span(first, last, times.bound("since"), times.bound("until"), times.dated) if times else None
+    with np.errstate(over="ignore"):
+        if not np.isfinite(np.abs(arrays.get("weight", 0)).sum()):
+            raise InputError(f"{table.file}: the weights add up to more than a float holds. Scale them down.")
     if span and span.since is not None and span.until is not None and span.since >= span.until:
         raise InputError("since (--since) should be before until (--until).")
     return Gathered(
@@ -166,7 +140,7 @@ def _weights(rows: Rows, column: int, numbers: Numbers, signed: bool) -> tuple[n
         blank = flags(array.is_null())
     else:
         weights, ambiguous = numbers.read(rows.text(column))
-        rows.reject(ambiguous, column, "is ambiguous: state the decimal mark with decimal (--decimal)")
+        rows.reject(ambiguous, column, AMBIGUOUS)
         blank = flags(rows.text(column).is_null())
     if rows.table.typed:
         rows.reject(blank, column, "is NaN or missing")
@@ -183,7 +157,3 @@ def _directions(rows: Rows, column: int) -> np.ndarray:
     directed = pa.array(DIRECTIONS.values()).take(pc.index_in(words, pa.array(list(DIRECTIONS))))
     rows.reject(flags(directed.is_null()) & flags(words.is_valid()), column, "is not directed or undirected")
     return directed.cast(pa.int8()).fill_null(-1).to_numpy()
-
-
-def _joined(parts: list[np.ndarray], dtype: type) -> np.ndarray:
-    return np.concatenate(parts) if parts else np.empty(0, dtype)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -28,7 +29,7 @@ from supernet.loader.options import Reading
 from supernet.loader.table import Network, Table
 from supernet.model.errors import InputError
 
-Data = str | os.PathLike[str] | pd.DataFrame
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 _NETWORKS: dict[str, Callable[[File, Reading], Network]] = {
     ".mpx": mpx.read,

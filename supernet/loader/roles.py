@@ -8,8 +8,8 @@ from supernet.loader.table import Table
 from supernet.model.errors import InputError, listing
 from supernet.model.graph import Relation
 
-DIRECTIONS = {"directed": True, "true": True, "undirected": False, "false": False, "mutual": False}
-_NETWORK = Relation("", "Entity", "Entity")
+_GEPHI = {"directed", "undirected", "mutual"}
+DIRECTIONS = {word: word in ("directed", "true", "1") for word in (*_GEPHI, "true", "false", "1", "0")}
 
 
 @dataclass(frozen=True)
@@ -37,30 +37,21 @@ def roles(table: Table, options: Layering, relation: Relation | None = None, lay
     stated = [column for column in found.values() if column is not None]
     if len(set(stated)) < len(stated):
         raise InputError(f"{table.file}: one column is given for two purposes.")
-    found["direction"] = None if relation else direction_column(table)
-    labels = relation or _NETWORK
-    for role, name in (
-        ("source", "source"),
-        ("target", "target"),
-        ("source", labels.source_label),
-        ("target", labels.target_label),
-        ("weight", "weight"),
-        ("time", "time"),
-        *([("layer", "layer")] if layered else []),
-    ):
-        if found[role] is None:
-            found[role] = usual(table, name, found.values())
+    found["direction"] = direction_column(table)
+    notes = _by_name(table, found, relation, layered)
     free = [at for at, name in enumerate(table.names) if name and at not in found.values()]
-    notes = _by_position(table, found, free, layered)
+    notes += _by_position(table, found, free, layered)
     if options.get("unweighted"):
         found["weight"] = None
     if not any(options.get(option) is not None for option in ("since", "until", "window")):
         found["time"] = None
     elif found["time"] is None:
         raise InputError(f"{table.file}: name its column of times with time (--time): {_columns(table)}.")
-    if free:
-        weights = "; each row counts 1 (--weight)" if found["weight"] is None else ""
-        notes.append(f"Not used: {listing(quoted(table, free))}{weights}.")
+    kind = usual(table, "layer", found.values()) if free and not relation else None
+    if unused := [at for at in free if table.names[at] != "layer" or len(set(table.values(at))) > 1]:
+        weights = " Each row counts 1 (--weight)." if found["weight"] is None else ""
+        kinds = "" if kind is None else f' "{table.names[kind]}" could name layers (--layer-column).'
+        notes.append(f"Not used: {listing(quoted(table, unused))}.{weights}{kinds}")
     return Roles(**found, notes=notes)  # type: ignore[arg-type]
 
 
@@ -68,7 +59,7 @@ def direction_column(table: Table) -> int | None:
     """A column "directed", or Gephi's "Type"."""
     for at, name in enumerate(table.names):
         values = {value.lower() for value in table.values(at)}
-        if key(name) in ("directed", "type") and values and values <= DIRECTIONS.keys():
+        if key(name) == "directed" or (key(name) == "type" and values and values <= _GEPHI):
             return at
     return None
 
@@ -76,6 +67,34 @@ def direction_column(table: Table) -> int | None:
 def holds_times(values: list[str]) -> bool:
     """Whether these numbers look like seconds or milliseconds since 1970."""
     return bool(values) and all(value.isdecimal() and len(value) in (9, 10, 12, 13) for value in values)
+
+
+def _by_name(
+    table: Table, found: dict[str, int | None], relation: Relation | None, layered: bool
+) -> list[str]:
+    """Give the open roles to columns with usual names."""
+
+    def take(role: str, names: str) -> bool:
+        column = usual(table, names, found.values()) if found[role] is None else None
+        found[role] = found[role] if column is None else column
+        return column is not None
+
+    if relation:
+        take("target", relation.target_label)
+        if usual(table, "source") is None or found["target"] is not None:
+            take("source", relation.source_label)
+    take("source", "source")
+    take("target", "target")
+    if not relation and found["target"] is not None:
+        take("source", "Entity")
+    if len(table.names) == 2:
+        return []
+    take("time", "time")
+    if layered:
+        take("layer", "layer")
+    if take("weight", "weight") and key(name := table.names[found["weight"] or 0]) != "weight":
+        return [f'Took "{name}" as the weight.']
+    return []
 
 
 def _by_position(table: Table, found: dict[str, int | None], free: list[int], layered: bool) -> list[str]:

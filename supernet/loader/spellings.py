@@ -8,10 +8,13 @@ from supernet.model.errors import listing
 from supernet.model.ids import positions, union
 
 _PLAIN = r"^([1-9][0-9]*|[a-z][a-z0-9_]*)$"
-_REWRITES = (r"[\s\p{Z}]+", " "), (r"\p{Cf}|^@", ""), (r"^0*(\d+)(?:\.0+)?$", r"\1")
-_DAMAGED = {
-    r"^\d(?:[.,]\d+)?[eE]\+\d\d$": "look rounded by a spreadsheet; export them as text",
-    r"[\r\n]": "hold a line break; look for a stray quote",
+_REWRITES = (r"[\s\p{Z}]+", " "), (r"\p{Cf}|^@|\.$", ""), (r"^0*(\d+)(?:\.0+)?$", r"\1")
+_SUSPECT = {
+    r"^\d(?:[.,]\d+)?[eE]\+\d\d$": "Ids that a spreadsheet may have rounded: {}. Export them as text.",
+    r"^\d+\.0$": 'Ids that end in ".0", and so differ from the whole numbers: {}.',
+    r"[\r\n]": "Ids with a line break: {}. Look for a stray quote.",
+    r"^(?:na|#?n/a|nan|null|none|\\n)$": "Read as ids: {}. If they mean none, pass missing (--missing).",
+    r"^(?:(?:grand )?total|sum)$": "Read as ids: {}. If that is a row of totals, remove it.",
 }
 
 
@@ -44,10 +47,11 @@ def lookalikes(ids: pd.Index, known: pd.Index | None = None) -> list[str]:
     return [f"Some ids look like one in two spellings, and were kept apart: {'; '.join(groups)}{more}."]
 
 
-def damaged(ids: pd.Index) -> list[str]:
-    """Notes on ids that a spreadsheet or a stray quote may have changed."""
-    found = {cause: ids[ids.str.contains(pattern)] for pattern, cause in _DAMAGED.items()}
-    return [f"The ids {listing(_quoted(some), 3)} {cause}." for cause, some in found.items() if len(some)]
+def suspects(ids: pd.Index) -> list[str]:
+    """Notes on ids that may be no ids, or that a spreadsheet or a stray quote may have changed."""
+    ids = ids[ids.str.contains("|".join(f"(?:{pattern})" for pattern in _SUSPECT), case=False)]
+    found = {note: ids[ids.str.contains(pattern, case=False)] for pattern, note in _SUSPECT.items()}
+    return [note.format(listing(_quoted(some), 3)) for note, some in found.items() if len(some)]
 
 
 def _quoted(ids: pd.Index | pd.Series) -> list[str]:

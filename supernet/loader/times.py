@@ -12,6 +12,7 @@ from supernet.loader.checking import Rows
 from supernet.loader.columns import is_number
 from supernet.loader.numbers import Numbers
 from supernet.loader.options import Pairs
+from supernet.loader.table import flags, is_text, texts_of
 from supernet.model.errors import InputError
 
 DAY = 86_400
@@ -21,6 +22,8 @@ _COUNTS = {  # the seconds in a unit, the seconds at 0, and what to call it
     "seconds": (1.0, 0, "seconds from the study's start"),
     "epoch": (1.0, 0, "seconds since 1970"),
     "epoch-ms": (1e-3, 0, "milliseconds since 1970"),
+    "epoch-us": (1e-6, 0, "microseconds since 1970"),
+    "epoch-ns": (1e-9, 0, "nanoseconds since 1970"),
     "excel": (DAY, -25_569 * DAY, "a spreadsheet's days"),
 }
 
@@ -45,6 +48,7 @@ class Times:
     def read(self, rows: Rows) -> np.ndarray:
         """Each row's seconds. Rows without a time are rejected."""
         array = rows.chunk.columns[self._column]
+        rows.reject(flags((texts_of(array) if is_text(array) else array).is_null()), self._column, "is empty")
         if pa.types.is_timestamp(array.type) or pa.types.is_date(array.type):
             seconds = _seconds(pd.to_datetime(array.to_pandas(), utc=True, errors="coerce"))
         else:
@@ -58,10 +62,13 @@ class Times:
                     rows.findings.notes.append(f"Times were read as {meaning}.")
             if self._format in _COUNTS:
                 unit, zero, _ = _COUNTS[self._format]
-                seconds = Numbers(self._options.get("decimal"), None).read(texts)[0] * unit + zero
+                seconds = Numbers(self._options.get("decimal"), None).read(texts)[0] * unit
+                seconds = np.round(
+                    seconds + zero, 4
+                )  # so that no rounding error moves midnight to the day before
             else:
                 seconds = _parsed(texts, self._format or "ISO8601")
-        rows.reject(np.asarray(array.is_null()), self._column, "is empty")
+
         spelling = (self._format or "ISO8601").replace("ISO8601", "ISO 8601")
         cause = f"is not a time in the format {spelling} (--time-format)"
         rows.reject(~((seconds > -_LAST / 5) & (seconds < _LAST)), self._column, cause)
@@ -74,7 +81,7 @@ class Times:
             return None
         text = str(value).strip().removesuffix(".0")
         if re.fullmatch(r"-?\d+(\.\d+)?", text) and (not self.dated or len(text) > 8):
-            return float(text) * (1e-3 if self._format == "epoch-ms" else 1)
+            return float(text) * _COUNTS[self._format if self._format in _COUNTS else "epoch"][0]
         seconds = _parsed(pa.array([text]), "ISO8601")[0]
         if np.isnan(seconds) or not self.dated:
             wanted = "a date such as 2016-02-01" if self.dated else "seconds, as the log's times are"
@@ -97,11 +104,13 @@ def _format_of(texts: pa.Array, where: str) -> str:
         if len(values) and values.min() > 25_569 and values.max() < 55_000:
             raise InputError(f'{where}: "{some[0]}" may be a spreadsheet\'s date. {ask}: excel or seconds.')
         typical = np.median(values) if len(values) else 0
-        return "seconds" if typical < 3e8 else "epoch" if typical < 1e11 else "epoch-ms"
+        return list(_COUNTS)[np.searchsorted([3e8, 1e11, 1e14, 1e17], typical)]
     if 2 * sum(bool(re.match(r"\d{4}-\d\d|\d{8}T", value)) for value in some) > len(some):
         return "ISO8601"
     with warnings.catch_warnings(action="ignore"):
         guesses = {guess_datetime_format(value, dayfirst=first) for value in some for first in (False, True)}
+    if re.fullmatch(r"\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}", some[0]):
+        guesses = {"%a %b %d %H:%M:%S %z %Y"}  # Twitter's, which pandas does not guess
     patterns = sorted(guess for guess in guesses if guess and not re.match(r"%Y.%d", guess))
     readings = {pattern: _parsed(distinct, pattern) for pattern in patterns}
     if not readings:

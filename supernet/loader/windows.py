@@ -74,7 +74,7 @@ def windows(window: str, first: float, last: float, span: Span) -> list[Window]:
 def _check_count(count: int, window: str) -> None:
     if count > limits.LAYERS:
         raise InputError(
-            f'A window of "{window}" cuts this log into {count:,} layers, and the limit is {limits.LAYERS:,}. '
+            f'A window of "{window}" cuts this log into {count:,} layers; the limit is {limits.LAYERS:,}. '
             "Lengthen window (--window), or set since and until (--since, --until)."
         )
 

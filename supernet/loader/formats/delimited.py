@@ -21,11 +21,11 @@ from supernet.loader.columns import is_number, is_usual
 from supernet.loader.files import File
 from supernet.loader.layout import layout, names_columns
 from supernet.loader.options import Reading
-from supernet.loader.table import SAMPLE, Chunk, Table, check_width, chunk_of
+from supernet.loader.table import SAMPLE, Chunk, Row, Table, check_width, chunk_of
 from supernet.model.errors import InputError
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_COMMENT = re.compile(r"[#%]+(\s|$)|%%")
+_COMMENT = re.compile(r"[#%]+(\s|$)|%%|sep=.\s*$")
 
 
 def read(file: File, options: Reading, asked: Collection[str] = (), pairs: bool = True) -> Table:
@@ -142,7 +142,8 @@ def _chunks(
         chunk = None if carried else _regular(block, first, separator, width)
         if chunk is None:
             first, lines = first - len(carried), carried + text.split_lines(block)
-            rows, faults, carried = [], {}, []
+            rows: list[Row] = []
+            faults, carried = {}, []
             for at, cells, unclosed in split(lines, separator):
                 if unclosed and not is_last and _ends_within_a_cell(lines[at:]):
                     carried = lines[at:]

@@ -35,7 +35,7 @@ def read(file: File, options: Reading) -> Network:
             nodes.append((element.line, graphs.node(own.get("id"), caption | values)))
         else:
             direction = own.get("type") or element.inherited("defaultedgetype")
-            tie = {name: own[name] for name in ("weight", "kind", "label") if name in own}
+            tie: dict[str, str] = {name: own[name] for name in ("weight", "kind", "label") if name in own}
             if time := own.get("timestamp") or own.get("start"):
                 tie["time"] = time
             ends = {"source": own.get("source"), "target": own.get("target")}

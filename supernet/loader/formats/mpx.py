@@ -17,6 +17,7 @@ _HEADING = re.compile(
     r"(?:\s+(multiplex|multilayer|[\d.]+))?[\s,]*",
     re.IGNORECASE,
 )
+_ALIASES = {"number": "count"}  # multinet's own data sets count ties under this name
 _NUMBERS = {"numeric": float, "double": float, "integer": int}
 
 
@@ -91,6 +92,10 @@ def _ties(
         names = local[layer] + everywhere
         if any(cells[3 + len(names) :]):
             raise InputError(f"{file.name} line {line} has more values than #EDGE ATTRIBUTES declares.")
-        tie = {name: cell for name, cell in zip(names, cells[3:], strict=False) if cell != "NA"}
+        tie = {
+            _ALIASES.get(name, name): cell
+            for name, cell in zip(names, cells[3:], strict=False)
+            if cell != "NA"
+        }
         ends = {"source": source, "target": target, "layer": layer, "directed": directed.get(layer, False)}
         yield line, tie | ends

@@ -1,4 +1,4 @@
-"""De Domenico's multiplex folders: NAME_multiplex.edges, with NAME_layers.txt and NAME_nodes.txt beside it."""
+"""De Domenico's multiplex folders: NAME_multiplex.edges, NAME_layers.txt and NAME_nodes.txt."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -46,7 +46,7 @@ def read(file: File, options: Reading) -> Network:
     columns = ["layer", "source", "target", "weight"][: len(table.names)]
     return Network(
         replace(table, names=columns, header=True, chunks=labelled()),
-        nodes and delimited.read(nodes, spaced | {"header": True}, pairs=False),
+        delimited.read(nodes, spaced | {"header": True}, pairs=False) if nodes else None,
         name=file.plain.name.removesuffix(_ENDING).rstrip("_-") or None,
         notes=[] if layers else ["No file of layers stands beside it, so layers are named by number."],
     )

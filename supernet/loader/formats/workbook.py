@@ -4,6 +4,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from supernet.loader.files import File, check_document, check_expansion, readable
@@ -16,50 +17,60 @@ _ROWS, _CELLS = 2**20, 50_000_000
 
 
 def read(file: File, options: Reading, asked: Collection[str]) -> Table:
+    filled = sheets(file)
+    sheet = options.get("sheet")
+    if sheet and sheet not in filled:
+        raise unknown("sheet with rows named", sheet, filled)
+    if not sheet and len(filled) > 1:
+        raise InputError(
+            f"{file.name} has the sheets {listing(filled, 10)}. Choose one with sheet (--sheet)."
+        )
+    with _opened(file) as content:
+        rows = _values(file, content, sheet or filled[0]) if filled else []
+    if not rows:
+        raise InputError(f"{file.name} has no rows.")
+    margin = min(next(at for at, cell in enumerate(row) if cell) for _, row in rows)
+    rows = [(line, row[margin:]) for line, row in rows]
+    found = layout([list(row) for _, row in rows[:SAMPLE]], options.get("header"), asked)
+    body = rows[found.start :]
+    return from_rows(file.name, found.names, body, header=found.header, unit="row", notes=found.notes)
+
+
+def sheets(file: File) -> list[str]:
+    """The names of the sheets that have anything in their first rows."""
+    import openpyxl
+
+    with _opened(file) as content:
+        return [
+            sheet.title
+            for sheet in openpyxl.load_workbook(content, read_only=True).worksheets
+            if any(
+                cell is not None for row in sheet.iter_rows(max_row=SAMPLE, values_only=True) for cell in row
+            )
+        ]
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[io.BytesIO]:
+    """openpyxl has no error of its own for a damaged workbook, and warns of styles that it does not know."""
     content = io.BytesIO(file.read())
-    # openpyxl has no error of its own for a damaged workbook, and warns of styles that it does not know.
     with readable(file.name, Exception), warnings.catch_warnings(action="ignore"):
         size = sum(entry.file_size for entry in zipfile.ZipFile(content).infolist())
         check_expansion(file.path, size)
         check_document(file.name, size)
-        sheets = sheet_names(content)
-        sheet = options.get("sheet") or sheets[0]
-        if sheet not in sheets:
-            raise unknown("sheet", sheet, sheets)
-        rows = _values(file, content, sheet)
-    if not rows:
-        raise InputError(
-            f'{file.name}: sheet "{sheet}" has no rows. Choose sheet (--sheet): {listing(sheets)}.'
-        )
-    margin = min(next(at for at, cell in enumerate(row) if cell) for _, row in rows[:SAMPLE])
-    if margin and not any(any(row[:margin]) for _, row in rows):
-        rows = [(line, row[margin:]) for line, row in rows]
-    found = layout([list(row) for _, row in rows[:SAMPLE]], options.get("header"), asked)
-    if len(sheets) > 1 and not options.get("sheet"):
-        found.notes.append(f'Read the sheet "{sheet}", and not {listing(sheets[1:])} (--sheet).')
-    return from_rows(
-        file.name, found.names, rows[found.start :], header=found.header, unit="row", notes=found.notes
-    )
-
-
-def sheet_names(content: io.BytesIO) -> list[str]:
-    import openpyxl
-
-    return [sheet.title for sheet in openpyxl.load_workbook(content, read_only=True).worksheets]
+        yield content
 
 
 def _values(file: File, content: io.BytesIO, sheet: str) -> list[Row]:
     """The rows that are not blank, as text. Cells without a value must not be formulas."""
     rows: list[Row] = []
-    gaps, errors = set(), []
+    gaps: set[str] = set()
+    errors: list[str] = []
     for line, cells in _rows(file, content, sheet, saved=True):
-        gaps.update(
-            cell.coordinate
-            for cell in cells
-            if cell.value is None and hasattr(cell, "coordinate") and cell.data_type != "str"
-        )
+        listed = (cell for cell in cells if hasattr(cell, "coordinate"))
+        gaps.update(cell.coordinate for cell in listed if cell.value is None and cell.data_type != "str")
         errors += [c.coordinate for c in cells if c.data_type == "e" and c.value != "#N/A"]
-        values = ["" if cell.data_type == "e" else as_text(cell.value) for cell in cells]
+        values = [as_text(cell.value) for cell in cells]
         if any(values):
             rows.append((line, values))
     formulas = _rows(file, content, sheet, saved=False) if gaps else ()
@@ -72,9 +83,7 @@ def _values(file: File, content: io.BytesIO, sheet: str) -> list[Row]:
             "Open the workbook in a spreadsheet program and save it."
         )
     if errors:
-        raise InputError(
-            f'{file.name}, sheet "{sheet}": {listing(errors, 10)} hold errors. Fix the formulas.'
-        )
+        raise InputError(f'{file.name}, sheet "{sheet}": fix the errors in {listing(errors, 10)}.')
     return rows
 
 
