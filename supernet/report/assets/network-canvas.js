@@ -26,7 +26,8 @@ class Canvas {
       selector: "edge",
       style: {
         width: "data(width)",
-        "curve-style": "straight",
+        "curve-style": "haystack", // the quickest to draw, but without arrows
+        "haystack-radius": 0,
         "line-color": "#5b6572",
         "source-arrow-color": "#5b6572",
         "target-arrow-color": "#5b6572",
@@ -35,8 +36,8 @@ class Canvas {
         events: "no",
       },
     },
-    { selector: "edge[?forward]", style: { "target-arrow-shape": "triangle" } },
-    { selector: "edge[?backward]", style: { "source-arrow-shape": "triangle" } },
+    { selector: "edge[?forward]", style: { "curve-style": "straight", "target-arrow-shape": "triangle" } },
+    { selector: "edge[?backward]", style: { "curve-style": "straight", "source-arrow-shape": "triangle" } },
     { selector: "edge.faded", style: { "line-opacity": 0.04 } },
     { selector: "edge.near", style: { "line-opacity": 0.6 } },
   ];
@@ -64,38 +65,44 @@ class Canvas {
     const { cy } = this;
     cy.resize();
     const scale = Math.min(1, Math.sqrt((cy.width() * cy.height()) / 400000));
-    const [side, top] = [30 + (largest * scale) / 2, 22 + (largest * scale) / 2];
+    const side = 20 + (largest * scale) / 2;
+    const top = side + 22; // below the buttons
     cy.elements().remove();
     cy.add(
       nodes.map(({ key, label, colour, size, x, y }) => ({
         data: { id: `n${key}`, key, colour, size: scale * (8 + (largest - 8) * size), label: label.length > 26 ? `${label.slice(0, 25)}…` : label },
-        position: { x: side + (x / 1000) * (cy.width() - 2 * side), y: top + (y / 1000) * (cy.height() - 2 * top) },
+        position: { x: side + (x / 1000) * (cy.width() - 2 * side), y: top + (y / 1000) * (cy.height() - top - side) },
       })),
     );
     cy.reset();
   }
 
-  /** Edges have the keys `source` and `target`, a strength, and arrows `forward` or `backward`. */
-  setEdges(edges, widest) {
-    const strongest = Math.max(...edges.map(({ strength }) => strength));
-    const weakest = Math.min(...edges.map(({ strength }) => strength));
-    const opacity = Math.max(0.1, Math.min(0.45, 5 / Math.sqrt(edges.length)));
+  /**
+   * Edges have the keys `source` and `target`, a strength, and arrows `forward` or `backward`.
+   * They come strongest first. Those after the first `most` are drawn only at a highlighted node.
+   */
+  setEdges(edges, widest, most) {
+    const [strongest, weakest] = [edges[0]?.strength, edges.at(-1)?.strength];
+    const opacity = Math.min(0.32, 6 / Math.sqrt(Math.min(most, edges.length)));
+    const elements = edges.map((edge, number) => {
+      const width = 0.8 + (widest - 0.8) * ((edge.strength - weakest) / (strongest - weakest) || 0);
+      return { data: { ...edge, id: `e${number}`, source: `n${edge.source}`, target: `n${edge.target}`, width, opacity } };
+    });
     this.cy.edges().remove();
-    this.cy.add(
-      edges.map((edge, number) => {
-        const width = 0.8 + (widest - 0.8) * ((edge.strength - weakest) / (strongest - weakest) || 0);
-        return { data: { ...edge, id: `e${number}`, source: `n${edge.source}`, target: `n${edge.target}`, width, opacity } };
-      }),
-    );
+    this.cy.add(elements.slice(0, most));
+    this.spare = elements.slice(most);
   }
 
   /** Bring one node and its neighbours forward; with null, none. */
   highlight(key) {
     const { cy } = this;
-    const node = cy.getElementById(`n${key}`);
+    const id = `n${key}`;
+    const node = cy.getElementById(id);
     cy.batch(() => {
+      cy.edges(".spare").remove();
       cy.elements().removeClass("chosen faded near");
       if (node.empty()) return;
+      cy.add(this.spare.filter(({ data }) => data.source === id || data.target === id)).addClass("spare");
       const near = node.closedNeighborhood().nodes();
       cy.elements().difference(near.union(near.edgesWith(near))).addClass("faded");
       node.addClass("chosen").connectedEdges().addClass("near");

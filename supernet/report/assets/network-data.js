@@ -16,6 +16,7 @@ class Network {
     };
     for (const layer of this.layers) addUp(layer.sources);
     for (const list of this.lists) addUp(list.owners);
+    for (const community of this.communities) community.name = `Community ${community.label}`;
   }
 
   name(entity) {
@@ -69,7 +70,9 @@ class Network {
       found.get(key).strength += layer < 0 ? 1 : weight;
       if (directed && layer >= 0) found.get(key)[from === source ? "forward" : "backward"] = true;
     }
-    return [...found.values()].sort((a, b) => b.strength - a.strength);
+    // Equal pairs come in a scrambled order, so that the first few do not all belong to the same entities.
+    const lot = ({ source, target }) => Math.sin(source * this.ids.length + target);
+    return [...found.values()].sort((a, b) => b.strength - a.strength || lot(a) - lot(b));
   }
 
   /** The number of ties between two of the communities that can be opened. */

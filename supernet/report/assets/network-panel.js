@@ -43,7 +43,7 @@ class Panel {
       const names = core.members.slice(0, 3).map((entity) => network.name(entity));
       return this.row(this.communityLink(number), figure(network.communities[number].size), names.join(", "));
     };
-    this.show(element("h3", {}, "Communities"), this.section("Size, and best-connected members", network.cores, row, Infinity));
+    this.show(element("h3", {}, "Communities"), this.section("Size and leading members", network.cores, row, Infinity));
   }
 
   showMembers(title, members) {
@@ -87,7 +87,7 @@ class Panel {
       const tags = entries.map(({ label }) => element("span", { className: "tag" }, label));
       return this.folding(list.title, null, element("p", {}, ...tags, rest && `and ${figure(rest)} more`));
     }
-    const row = ({ entity, label, score, reason }) => this.row(label ?? this.entityLink(entity), score >= 10 ? figure(score) : score.toPrecision(2), reason);
+    const row = ({ entity, label, score, reason }) => this.row(label ?? this.entityLink(entity), score < 0.1 || score > 1 ? figure(score) : score.toFixed(2), reason);
     return this.section(list.title, entries, row, Panel.FIRST, "score");
   }
 

@@ -86,10 +86,6 @@ class View {
     const { scene, panel } = this;
     if (entity !== null && !scene.members?.includes(entity)) return this.openNeighbourhood(entity);
     this.chosen = entity;
-    if (scene.members) {
-      const drawn = this.pairs.filter(({ source, target }, rank) => rank < View.PAIRS || source === entity || target === entity);
-      this.canvas.setEdges(drawn, 3);
-    }
     this.canvas.highlight(entity);
     if (entity !== null) panel.showEntity(entity);
     else if (scene.members) panel.showMembers(scene.title, scene.members);
@@ -100,10 +96,11 @@ class View {
     const { whole, tied, cores, communityCount } = this.network;
     if (whole) {
       const says = View.selection(whole.members.length, tied, "entity with a tie", "entities with a tie", "best-connected");
-      this.open({ ...whole, home: true, title: "Entities", says });
+      const placing = communityCount > 1 ? " Members of a community are placed together." : "";
+      this.open({ ...whole, home: true, title: "Entities", says: says + placing });
     } else {
       const says = View.selection(cores.length, communityCount, "community", "communities", "largest");
-      this.open({ home: true, says: `${says} Click one to open it. Lines are as thick as the number of ties.` });
+      this.open({ home: true, says: `${says} Click one to open it. Size shows members, and a line's width the ties between two.` });
     }
   }
 
@@ -146,9 +143,9 @@ class View {
       this.canvas.setNodes(scene.members.map(node), scene.members.length > 150 ? 16 : 26);
     } else {
       const { x, y } = View.ring(network.cores.length, 1);
-      const node = ({ name, size }, key) => ({
+      const node = ({ label, size }, key) => ({
         key,
-        label: name,
+        label,
         colour: colour(key),
         size: Math.sqrt(size / network.communities[0].size),
         x: x[key],
@@ -163,14 +160,15 @@ class View {
     const { network, scene, layer } = this;
     let says = scene.says;
     if (scene.members) {
-      const pairs = (this.pairs = network.pairs(scene.members, layer));
+      const pairs = network.pairs(scene.members, layer);
+      this.canvas.setEdges(pairs, 3, View.PAIRS);
       says += ` ${View.selection(Math.min(pairs.length, View.PAIRS), pairs.length, "tied pair", "tied pairs", "strongest")}`;
       says += " Size shows the number of ties. Click an entity for its neighbours and reasons.";
     } else {
       const pairs = network.cores.flatMap((_, source) =>
         Array.from({ length: source }, (_, target) => ({ source, target, strength: network.between(source, target, layer) })),
       );
-      this.canvas.setEdges(pairs.filter(({ strength }) => strength), 14);
+      this.canvas.setEdges(pairs.filter(({ strength }) => strength).sort((a, b) => b.strength - a.strength), 14, Infinity);
     }
     this.part("status").textContent = says;
     this.choose(this.chosen);

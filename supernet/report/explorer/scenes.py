@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from supernet.model.layer import Layer
+from supernet.model.streams import stream
 from supernet.report.explorer.census import Census
 
 WHOLE = 700
@@ -31,17 +32,30 @@ def scene(members: np.ndarray, ties: sp.csr_array, community: np.ndarray) -> dic
     """Members and their places in a square of side 1,000. Ties within a community pull harder."""
     import networkx as nx
 
+    if len(members) == 1:
+        return {"members": members.tolist(), "x": [500], "y": [500]}
     own = community[members]
-    pull = (ties[members][:, members].toarray() > 0) * np.where(own[:, None] == own, 1.0, 0.15)
+    pull = (ties[members][:, members].toarray() > 0) * np.where(own[:, None] == own, 1.0, 0.1)
     graph = nx.from_numpy_array(np.maximum(pull, pull.T))
+    distinct, codes = np.unique(own, return_inverse=True)
+    angle = 2 * np.pi * codes / len(distinct)
+    start = np.c_[np.sin(angle), -np.cos(angle)] + stream(0, "scene").normal(0, 0.25, (len(own), 2))
+    start = dict(enumerate(3 * np.sqrt(len(own)) * start))  # communities around a ring settle quickly
     found = nx.forceatlas2_layout(
-        graph, weight="weight", max_iter=60, strong_gravity=True, gravity=0.1, seed=0
+        graph, start, weight="weight", max_iter=70, strong_gravity=True, gravity=0.1
     )
-    places = np.array(list(found.values())).reshape(-1, 2)
-    if len(places):
-        places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
+    places = _gathered(np.array(list(found.values())))
+    places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     x, y = np.rint(1000 * places).astype(int).T.tolist()
     return {"members": members.tolist(), "x": x, "y": y}
+
+
+def _gathered(places: np.ndarray) -> np.ndarray:
+    """The outermost tenth moved closer, so that a few loose members do not shrink the rest."""
+    places = places - places.mean(axis=0)
+    radius = np.linalg.norm(places, axis=1)
+    beyond = np.maximum(0, radius - np.quantile(radius, 0.9))
+    return places * (1 - 0.85 * beyond / np.maximum(radius, 1e-9))[:, None]
 
 
 def bridges(layers: Sequence[Layer], census: Census, count: int) -> list[Any]:

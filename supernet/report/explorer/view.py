@@ -108,7 +108,7 @@ def _entities(census: Census, kept: np.ndarray, attributes: pd.DataFrame) -> dic
         "degree": census.degree[kept].tolist(),
         "community": np.where(community >= 0, np.searchsorted(used, community), -1).tolist(),
         "communities": [
-            {"name": f"Community {display.text(label)}", "size": size}
+            {"label": display.text(label), "size": size}
             for label, size in census.communities.iloc[used].items()
         ],
         "communityCount": len(census.communities),
