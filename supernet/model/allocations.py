@@ -169,6 +169,12 @@ class Allocations:
             matrix = indicator(self.labels[:, position], len(self.communities[position]))
         return matrix if ids is None else cells.reindex(matrix, self.ids, ids, 0)
 
+    def sizes(self) -> pd.DataFrame:
+        """For each allocation in turn, its number of communities with members, and of assigned entities."""
+        matrices = (self.membership(name) for name in self.names)
+        rows = [(len(pd.unique(each.indices)), np.count_nonzero(np.diff(each.indptr))) for each in matrices]
+        return pd.DataFrame(rows, columns=["communities", "entities"])
+
     def members(self) -> pd.DataFrame:
         """One row a membership: entity, allocation, community, all text."""
         frames = []
