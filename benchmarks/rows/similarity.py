@@ -44,7 +44,7 @@ def top_k() -> Race:
     target=20,
 )
 def top_k_hobbies() -> Race:
-    """No two profiles are equal. The peer takes its quickest route, Euclidean on unit rows, for 1 user in 20."""
+    """No two profiles are equal. The peer takes its quickest route, Euclidean, for 1 user in 20."""
     from sklearn.neighbors import NearestNeighbors
     from sklearn.preprocessing import normalize
 

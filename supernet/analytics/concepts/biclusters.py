@@ -51,7 +51,7 @@ def biclusters(
     filled = context.filled.data[kept] - (heights[kept] + widths[kept] - 1)
     excess = filled / np.where(others > 0, others, np.nan)
     score = excess**2 * np.sqrt(others)
-    order = np.lexsort((-heights[kept] * widths[kept], -score))
+    order = _ranked(score, heights[kept] * widths[kept])
     kept = kept[order]
     rows, columns = rows[kept], columns[kept]
     table = {
@@ -70,6 +70,15 @@ def biclusters(
         ),
     }
     return Biclusters(table=pd.DataFrame(table, copy=False), notes=notes, sides=sides)
+
+
+def _ranked(score: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """By score, then area, then position: a lexsort, but by numpy's far quicker unstable sorts."""
+    order = np.arange(len(score))
+    for key in area, np.nan_to_num(score, nan=-1):
+        places = np.unique(-key[order], return_inverse=True)[1]
+        order = order[np.sort(places << 32 | np.arange(len(order))) & 0xFFFFFFFF]
+    return order
 
 
 def _advice(densities: np.ndarray, total: int) -> str:

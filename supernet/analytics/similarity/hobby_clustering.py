@@ -12,6 +12,7 @@ from supernet.model.errors import InputError
 from supernet.model.incidence import Incidence
 from supernet.model.options import Count
 from supernet.model.result import analysis
+from supernet.model.supernetwork import Supernetwork
 
 CORE = 1_000
 """How many of the commonest interests shape the hobbies."""
@@ -22,20 +23,19 @@ _HOLDERS = 5
 
 
 @analysis
-def cluster_hobbies(profiles: Incidence, *, count: Count | None = None) -> Incidence:
+def cluster_hobbies(
+    interests: Incidence | None = None, network: Supernetwork | None = None, *, count: Count | None = None
+) -> Incidence:
     """Cluster the interests into hobbies, each named after its commonest interests.
 
-    Interests are compared by who has them. The 1,000 commonest are placed by the leading eigenvectors of their
-    cosines and joined by Ward's method. Every other interest goes to the hobby whose holders are most like
-    its own; one that shares no holder with any gets no hobby.
+    Interests are compared by who has them: in `interests`, or without those through the network's actions.
+    The 1,000 commonest are placed by the leading eigenvectors of their cosines and joined by Ward's method.
+    Any other goes to the hobby whose holders are most like its own, if it shares a holder with one.
 
     Args:
         count: How many hobbies to make; by default the number up to 30 with the best silhouette.
     """
-    if profiles.column_label == "Hobby" or profiles.column_label == "Action":
-        raise InputError(
-            'Hobbies are made of interests: use profiles at level="interest" (--level interest).'
-        )
+    profiles = interests or (network or Supernetwork()).profiles(level="interest")
     weights = unit_vectors(profiles.matrix, "log").T.tocsr()
     holders, vectors = np.diff(weights.indptr), unit_vectors(weights)
     commonest = np.argsort(-holders, kind="stable")[: np.count_nonzero(holders)]

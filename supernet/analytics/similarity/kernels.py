@@ -15,7 +15,11 @@ LEAF = 64
 _SLACK = 1e-11
 """More than rounding can move a cosine."""
 
-_STRETCH = 64
+LIGHTEST = 1e-15
+"""In 32 bits no weight is taken as less, so that no product vanishes."""
+
+_STRETCH = 128
+"""A loop of half this length is unrolled and then not vectorised."""
 
 
 @njit(cache=True, nogil=True)
@@ -24,41 +28,62 @@ def nearest_by_columns(
 ) -> Arrays:
     """For each queried vector, its `wanted` nearest entities from `floor` up: counts, entities, cosines.
 
-    Products are summed in a dense buffer, over the vectors that share a column with the query.
+    Products are summed roughly, in a dense 32-bit buffer, over the vectors that share a column with the
+    query. The `wanted`-th highest of the peaks of the buffer's stretches is a bar that the nearest must
+    pass. Only the vectors that may pass it are then measured in 64 bits.
     """
     indptr, indices, data = vectors
     starts, holders, weights = columns
-    sums = np.zeros(-(-(len(indptr) - 1) // _STRETCH) * _STRETCH)
+    peaks = np.empty(-(-(len(indptr) - 1) // _STRETCH), np.int32)
+    sums, passed = np.zeros(len(peaks) * _STRETCH, np.float32), np.empty(len(indptr), np.int64)
+    bits, peak_values = sums.view(np.int32), peaks.view(np.float32)  # floats above 0 sort as their bits do
+    own, rough = np.zeros(len(starts)), np.empty(len(indptr), np.float32)
     counts = np.zeros(len(queries), np.int64)
     found, cosines, used = np.empty(0, np.int32), np.empty(0), 0
     for position, query in enumerate(queries):
-        most, size, bar, work = wanted[position], np.int64(0), max(floor - _SLACK, 0.0), 0
+        most, size, bar, work, count = wanted[position], np.int64(0), max(floor - _SLACK, 0.0), 0, 0
         found, cosines = _with_room(found, cosines, used + most)
         heap, keys = found[used : used + most], cosines[used : used + most]
+        error = 1 + (indptr[query + 1] - indptr[query] + 4) * 2.0**-22
         for cell in range(indptr[query], indptr[query + 1]):
-            column, weight = indices[cell], data[cell]
+            column, weight = indices[cell], np.float32(max(data[cell], LIGHTEST))
+            own[column] = data[cell]
             work += starts[column + 1] - starts[column]
             for other in range(starts[column], starts[column + 1]):
                 sums[holders[other]] += weight * weights[other]
-        if work * 6 < len(sums):
+        if work * 24 < len(sums):
             for cell in range(indptr[query], indptr[query + 1]):
                 for other in range(starts[indices[cell]], starts[indices[cell] + 1]):
-                    vector = holders[other]
-                    if sums[vector] > bar:
-                        size, bar = _offer_members(
-                            heap, keys, size, bar, sums[vector], members, np.int64(vector)
-                        )
-                    sums[vector] = 0.0
+                    passed[count], rough[count] = holders[other], sums[holders[other]]
+                    count += sums[holders[other]] > 0
+                    sums[holders[other]] = 0
         else:
-            for first in range(0, len(sums), _STRETCH):
-                above = 0
+            for stretch in range(len(peaks)):
+                peak = np.int32(0)
                 for step in range(_STRETCH):
-                    above += sums[np.uint64(first + step)] > bar
-                if above:
-                    for near in range(first, first + _STRETCH):
-                        if sums[np.uint64(near)] > bar:
-                            size, bar = _offer_members(heap, keys, size, bar, sums[near], members, near)
-            sums[:] = 0.0
+                    peak = max(peak, bits[np.uint64(stretch * _STRETCH + step)])
+                peaks[stretch] = peak
+            bar = max(bar, _reached_by(peak_values, len(peaks), most) / error - _SLACK)
+            least = np.float32(bar / error)
+            for stretch in range(len(peaks)):
+                if peak_values[stretch] > least:
+                    first, last = np.int32(_STRETCH), np.int32(0)
+                    for step in range(_STRETCH):
+                        above = sums[np.uint64(stretch * _STRETCH + step)] > least
+                        first = min(first, np.int32(step if above else _STRETCH))
+                        last = max(last, np.int32(step if above else 0))
+                    for vector in range(stretch * _STRETCH + first, stretch * _STRETCH + last + 1):
+                        passed[count], rough[count] = vector, sums[vector]
+                        count += sums[vector] > least
+            sums[:] = 0
+        bar = max(bar, _reached_by(rough, count, most) / error - _SLACK)
+        for entry in range(count):
+            if rough[entry] * error > bar:
+                cosine = _dot(own, vectors, passed[entry])
+                if cosine > bar:
+                    size, bar = _offer_members(heap, keys, size, bar, cosine, members, passed[entry])
+        for cell in range(indptr[query], indptr[query + 1]):
+            own[indices[cell]] = 0.0
         counts[position] = size
         used += size
     return counts, found[:used].copy(), cosines[:used].copy()
@@ -158,10 +183,7 @@ def best_scores(
             target = np.int64(friend_list[tie])
             friend_of[target] = source + 1
             if with_friends:
-                cosine = 0.0
-                for cell in range(indptr[target], indptr[target + 1]):
-                    cosine += own[indices[cell]] * data[cell]
-                cosine_with[target] = _rounded(cosine)
+                cosine_with[target] = _rounded(_dot(own, vectors, target))
                 score = _rounded(alpha + (1 - alpha) * cosine_with[target])
                 if score > 0 and score >= floor:
                     size = _offer(heap, keys, size, score, target)
@@ -247,3 +269,24 @@ def _with_room(found: np.ndarray, cosines: np.ndarray, size: int) -> tuple[np.nd
     for position in range(len(found)):
         more_found[position], more_cosines[position] = found[position], cosines[position]
     return more_found, more_cosines
+
+
+@njit(cache=True, nogil=True)
+def _dot(dense: np.ndarray, vectors: Arrays, row: int) -> float:
+    indptr, indices, data = vectors
+    total = 0.0
+    for cell in range(indptr[row], indptr[row + 1]):
+        total += dense[indices[cell]] * data[cell]
+    return total
+
+
+@njit(cache=True, nogil=True)
+def _reached_by(values: np.ndarray, count: int, most: int) -> float:
+    """A value that `most` of the first `count` reach and hardly any others, by bisection on their bits."""
+    bits, low, high = values.view(np.int32), 0, 0x40000000 if count > most else 0
+    while high - low > 1:
+        middle, reached = np.int32((low + high) >> 1), np.int32(0)
+        for entry in range(count):
+            reached = np.int32(reached + (bits[entry] >= middle))
+        low, high = (middle, high if reached > most else middle) if reached >= most else (low, middle)
+    return np.int32(low).view(np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from supernet.analytics.similarity import kernels
-from supernet.analytics.similarity.kernels import LEAF, Arrays
+from supernet.analytics.similarity.kernels import LEAF, LIGHTEST, Arrays
 from supernet.analytics.similarity.vectors import distinct_rows
 from supernet.model.errors import InputError
 from supernet.model.parallel import map_blocks, spans
@@ -42,6 +42,7 @@ class Index:
             slots, leaves, boxes = _plant(vectors[:, used].toarray())
             return cls(slots[labels], _members(slots[labels], len(leaves) * LEAF), (leaves, boxes), None)
         columns = vectors.T.tocsr()
+        columns.data = columns.data.clip(LIGHTEST).astype(np.float32)
         products = vectors.astype(bool) @ np.diff(columns.indptr).astype(np.int64)
         return cls(labels, _members(labels, count), (arrays(vectors), arrays(columns)), products)
 
