@@ -25,7 +25,10 @@ def test_degrees_and_weights_are_kept(seed, n, density, directed):
     assert directed or not (rewired.matrix != rewired.matrix.T).nnz
 
 
-@pytest.mark.parametrize(("ties", "directed"), [("ab ac ad bc de ef", False), ("ab ac bc cd da eb", True)])
+@pytest.mark.parametrize(
+    ("ties", "directed"),
+    [("ab ac ad bc de ef", False), ("ab ac bc cd da eb", True), ("ab ac ad bc be de", False)],
+)
 def test_every_network_with_those_degrees_is_equally_likely(ties, directed):
     real = layer(ties, directed=directed)
 

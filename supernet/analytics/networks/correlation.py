@@ -134,13 +134,14 @@ class Correlations(Result):
     def preview(self) -> dict[str, pd.DataFrame]:
         ranked = self.ranked()
         tested = ["nodes", "correlation", "binary_correlation", "p_value"]
-        shown = {"Correlation of each pair": ranked[[*_PAIR, *tested, "p_holm", "agreement"]]}
+        turned = ["transposed_correlation"] if ranked["transposed_p_value"].notna().any() else []
+        shown = {"Correlation of each pair": ranked[[*_PAIR, *tested, "p_holm", *turned, "agreement"]]}
         if len(self.drift):
             shown["Drift, each series on one set of nodes"] = self.drift[
                 ["window", "against", "partial", *tested]
             ]
-        overlap = ["node_overlap", "shared_ties", "tie_overlap", "transposed_correlation"]
-        return shown | {"Overlap of each pair, and r with one reversed": ranked[[*_PAIR, *overlap]]}
+        overlap = ["node_overlap", "shared_ties", "tie_overlap"]
+        return shown | {"Overlap of each pair": ranked[[*_PAIR, *overlap]]}
 
     def findings(self) -> list[str]:
         first, *rest = verdicts.findings(self.ranked(), self.parameters["alternative"])

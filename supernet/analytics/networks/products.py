@@ -9,8 +9,10 @@ from numba import njit, uint32
 from supernet.analytics.networks.lookup import find_cell
 from supernet.analytics.networks.machine import prefetch
 
-_AHEAD = 12
+_AHEAD = 32
 """How many cells ahead of the pass their memory is asked for."""
+_WAITING = 128
+"""How many cells wait to be searched for together, so that their reads from memory overlap."""
 
 
 class Cells(NamedTuple):
@@ -47,30 +49,24 @@ def shared_cells(
 
     The sums are indexed by permutation, moved layer and fixed layer. The time is that of a pass over `moved`.
     """
-    return _sum_shared_cells(orders, *moved, *fixed, *sieve)
+    return _sum_shared_cells(orders, tuple(moved), tuple(fixed), *sieve)
 
 
 @njit(cache=True, nogil=True)
 def _sum_shared_cells(
-    orders: np.ndarray,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    fixed_indptr: np.ndarray,
-    fixed_indices: np.ndarray,
-    fixed_values: np.ndarray,
-    starts: np.ndarray,
-    words: np.ndarray,
+    orders: np.ndarray, moved: tuple, fixed: tuple, starts: np.ndarray, words: np.ndarray
 ) -> tuple:
-    lanes = orders.shape[1]
-    sums, shared = np.zeros((lanes, values.shape[1], fixed_values.shape[1])), np.zeros(lanes)
+    (indptr, indices, values), lanes = moved, orders.shape[1]
+    sums, shared = np.zeros((lanes, values.shape[1], fixed[2].shape[1])), np.zeros(lanes)
+    passed, count = np.empty((_WAITING + lanes, 4), np.uint32), 0
     first, mask = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
     word, bits = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
     for row in range(len(orders)):
-        if row + 2 < len(orders) and indptr[row + 1] < indptr[row + 2]:
+        if row + 4 < len(orders):
             for lane in range(lanes):
-                prefetch(starts, orders[row + 2, lane])
-                prefetch(words, starts[orders[row + 1, lane]])
+                prefetch(starts, orders[row + 4, lane])
+                prefetch(words, starts[orders[row + 2, lane]])
+                prefetch(words, starts[orders[row + 2, lane] + uint32(1)] - 1)
         if indptr[row] == indptr[row + 1]:
             continue
         for lane in range(lanes):
@@ -83,15 +79,35 @@ def _sum_shared_cells(
                 word[lane] = first[lane] + (orders[column, lane] & mask[lane])
                 bits[lane] = _bits(orders[column, lane])
             for lane in range(lanes):
-                if bits[lane] & ~words[word[lane]]:
-                    continue
-                found = find_cell(fixed_indptr, fixed_indices, orders[row, lane], orders[column, lane])
-                if found >= 0:
-                    shared[lane] += 1
-                    for one in range(values.shape[1]):
-                        for other in range(fixed_values.shape[1]):
-                            sums[lane, one, other] += values[cell, one] * fixed_values[found, other]
+                if not bits[lane] & ~words[word[lane]]:
+                    passed[count, 0], passed[count, 1] = lane, cell
+                    passed[count, 2], passed[count, 3] = orders[row, lane], orders[column, lane]
+                    count += 1
+            if count >= _WAITING:
+                _add_found(passed, count, values, fixed, sums, shared)
+                count = 0
+    _add_found(passed, count, values, fixed, sums, shared)
     return sums, shared
+
+
+@njit(cache=True, nogil=True)
+def _add_found(
+    passed: np.ndarray, count: int, values: np.ndarray, fixed: tuple, sums: np.ndarray, shared: np.ndarray
+) -> None:
+    """Search for the cells that passed the filter, and add the products of those that are there."""
+    indptr, indices, fixed_values = fixed
+    for place in range(count):
+        first, last = indptr[passed[place, 2]], indptr[passed[place, 2] + 1]
+        for quarter in range(5):
+            prefetch(indices, first + (last - first) * quarter // 4)
+    for place in range(count):
+        lane, cell = passed[place, 0], passed[place, 1]
+        found = find_cell(indptr, indices, passed[place, 2], passed[place, 3])
+        if found >= 0:
+            shared[lane] += 1
+            for one in range(values.shape[1]):
+                for other in range(fixed_values.shape[1]):
+                    sums[lane, one, other] += values[cell, one] * fixed_values[found, other]
 
 
 @njit(cache=True, nogil=True)
@@ -104,10 +120,8 @@ def _fill_filter(indptr: np.ndarray, indices: np.ndarray, starts: np.ndarray, wo
 
 @njit(cache=True, nogil=True)
 def _bits(column: np.uint32) -> np.integer:
-    """The three bits that stand for a column in its word of a row's filter."""
-    mixed, one, low = uint32(column * uint32(0x9E3779B1)), uint32(1), uint32(31)
-    return (
-        uint32(one << (mixed >> uint32(27)))
-        | uint32(one << (mixed >> uint32(22) & low))
-        | uint32(one << (mixed >> uint32(17) & low))
-    )
+    """The four bits that stand for a column in its word of a row's filter."""
+    mixed, bits = uint32(column * uint32(0x9E3779B1)), uint32(0)
+    for shift in range(12, 32, 5):
+        bits = uint32(bits | uint32(uint32(1) << (mixed >> uint32(shift) & uint32(31))))
+    return bits

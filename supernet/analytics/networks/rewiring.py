@@ -20,6 +20,8 @@ _BATCH = 32
 """Trials whose memory is fetched together before any of them is made."""
 _FEWEST_TRIALS = 2_000
 _LOWEST_ACCEPTANCE = 0.02
+_IDLE_ROUNDS = 20
+"""Rounds without a swap, after which the degrees are taken to allow no other network."""
 
 
 @analysis
@@ -34,10 +36,15 @@ def rewire(layer: Layer, *, swaps: Count = 10, rng: Seed = 0) -> Layer:
         rng: The seed.
     """
     matrix = layer.matrix if layer.directed else sp.triu(layer.matrix, format="csr")
-    ties = np.column_stack([cells.row_of_cells(matrix), matrix.indices]).astype(np.uint32)
-    if len(ties) > 1:
-        _mix(ties, layer.directed, swaps, stream(rng, "rewire", layer.name))
-    mixed = cells.merge(ties[:, 0], ties[:, 1], matrix.data, matrix.shape)
+    ties, weights = np.column_stack([cells.row_of_cells(matrix), matrix.indices]), matrix.data
+    random, n = stream(rng, "rewire", layer.name), layer.n_nodes
+    if 2 * layer.matrix.nnz <= n * (n - 1):
+        ties = _mixed(ties, layer.directed, swaps, random)
+    else:  # few swaps are possible among the ties, but many among the untied pairs
+        weights = weights[np.lexsort((random.random(len(ties)), ties[:, 0]))]
+        untied = _mixed(_other_pairs(ties, n, layer.directed), layer.directed, swaps, random)
+        ties = _other_pairs(untied, n, layer.directed)
+    mixed = cells.merge(ties[:, 0], ties[:, 1], weights, matrix.shape)
     mixed = cells.canonical(mixed if layer.directed else mixed + mixed.T)
     return replace(layer, name=f"{layer.name} rewired", matrix=mixed, properties={}, self_ties=0, zero_ties=0)
 
@@ -47,16 +54,28 @@ def null_layer(layer: Layer, draw: int, rng: Seed) -> Layer:
     return rewire(layer, rng=stream(rng, "null", draw))
 
 
-def _mix(ties: np.ndarray, directed: bool, swaps: int, random: np.random.Generator) -> None:
+def _other_pairs(pairs: np.ndarray, n: int, directed: bool) -> np.ndarray:
+    """The pairs that are not among these. Only for a layer that is dense itself."""
+    other = ~np.eye(n, dtype=bool)
+    other[pairs[:, 0], pairs[:, 1]] = False
+    return np.argwhere(other if directed else np.triu(other & other.T))
+
+
+def _mixed(pairs: np.ndarray, directed: bool, swaps: int, random: np.random.Generator) -> np.ndarray:
     """Measure how many trials succeed, then run as many rounds as the swaps need."""
+    if len(pairs) < 2:
+        return pairs
+    ties = pairs.astype(np.uint32, order="C")
     table = np.empty(1 << (_SLOTS * len(ties)).bit_length(), dtype=np.uint8)
 
     def run(rounds: int) -> int:
         return _swap_ends(ties, directed, table, random.integers(2**64, size=(rounds, 2), dtype=np.uint64))
 
     pilot = math.ceil(_FEWEST_TRIALS / len(ties))
-    acceptance = max(run(pilot) / (pilot * len(ties)), _LOWEST_ACCEPTANCE)
-    run(math.ceil(swaps / acceptance) - 1)
+    acceptance = run(pilot) / (pilot * len(ties))
+    if acceptance or run(_IDLE_ROUNDS):
+        run(math.ceil(swaps / max(acceptance, _LOWEST_ACCEPTANCE)) - 1)
+    return ties
 
 
 @njit(cache=True, nogil=True)

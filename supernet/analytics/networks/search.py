@@ -169,12 +169,12 @@ def _cosines_by_distance(
 
 @njit(cache=True, nogil=True)
 def _advance(indptr: np.ndarray, indices: np.ndarray, size: int, state: tuple) -> tuple:
-    """Move the front on by one tie. Returns its new size and the number of ties followed."""
+    """Move the front on by one tie. Returns its new size and the steps taken, a tie being one."""
     nodes, front, seen, arriving, queue, queued = state
     touched, steps = uint64(0), 0
     for place in range(size):
         first, last = indptr[nodes[place]], indptr[nodes[place] + 1]
-        steps += last - first
+        steps += last - first + WORDS
         prefetch(indices, indptr[nodes[min(place + 4, size - 1)]])
         for cell in range(uint64(first), uint64(last)):
             target = uint32(indices[cell])

@@ -94,7 +94,7 @@ def _heatmap(result: Correlations, below: str, above: str, words: str) -> Figure
     limit = max(np.nanmax(np.abs(values)), 0.01)
     colours = colormaps["RdBu"].with_extremes(bad="#e4e4e4")
     image = axes.imshow(values, cmap=colours, vmin=-limit, vmax=limit, interpolation="none")
-    bar = drawn.colorbar(image, label=words, shrink=0.8)
+    bar = drawn.colorbar(image, cax=axes.inset_axes((1.04, 0.1, 0.04, 0.8)), label=words)
     bar.ax.set_ylim(min(np.nanmin(values), 0), limit)
     ticks = range(0, count, count // 45 + 1)
     names, size = [label(lower.index[tick], 24) for tick in ticks], 9 if count <= 15 else 7

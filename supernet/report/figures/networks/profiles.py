@@ -34,7 +34,7 @@ def degrees(result: Profile) -> Figure:
 @figure(Profile, "neighbour_degree", when=lambda result: len(result.neighbour_degree) > 0)
 def neighbour_degree(result: Profile) -> Figure:
     """The mean degree of a node's neighbours, by its own degree. Where the line rises above that of the
-    rewired layers, nodes seek out well-connected partners more than the degrees force them to."""
+    rewired layers, nodes have better-connected partners than the degrees explain. Rare degrees are pooled."""
     drawn, shown = facets(result.neighbour_degree, ["layer"])
     for axes, rows in shown:
         _by_degree(axes, rows, {"neighbour_degree": "observed"}, "rewired")
@@ -67,7 +67,8 @@ def similarity(result: Profile) -> Figure:
 @figure(Profile, "neighbourhoods", when=lambda result: len(result.neighbourhoods) > 0)
 def neighbourhoods(result: Profile) -> Figure:
     """How far a node's neighbours in the first layer are also its neighbours in the second, by its degree in
-    the first. Precision is the share of them that are; the pairs furthest above chance come first."""
+    the first. Precision is the share of them that are; the pairs furthest above chance come first. Rare
+    degrees are pooled."""
     keys = ["layer_a", "layer_b"]
     drawn, shown = facets(result.pairs()[keys].merge(result.neighbourhoods), keys, " in ")
     for axes, rows in shown:
@@ -82,11 +83,9 @@ def neighbourhoods(result: Profile) -> Figure:
 
 
 def _by_degree(axes: Axes, rows: pd.DataFrame, columns: dict[str, str], null_words: str) -> None:
-    """The columns, and the first one's null, pooled into bins that widen with the degree."""
+    """The columns, and the first one's null, pooled into bins of degrees."""
     main = next(iter(columns))
-    rows = pooled(
-        rows.assign(bin=np.log(rows["degree"]) // 0.35), ["bin"], ["degree", *columns, f"null_{main}"]
-    )
+    rows = pooled(rows.assign(bin=_bins(rows)), ["bin"], ["degree", *columns, f"null_{main}"])
     for (column, words), colour in zip(columns.items(), PALETTE, strict=False):
         width, size, order = (1.5, 3, 3) if column == main else (0.8, 1.5, 2)
         axes.plot(
@@ -102,3 +101,15 @@ def _by_degree(axes: Axes, rows: pd.DataFrame, columns: dict[str, str], null_wor
     axes.plot(rows["degree"], rows[f"null_{main}"], "o--", markersize=2, color=NULL_COLOUR, label=null_words)
     plain_log(axes, "x")
     axes.set_ylim(bottom=0)
+
+
+def _bins(rows: pd.DataFrame) -> list[int]:
+    """A bin for each of the rising degrees: about 40% wide, and wider where it would hold few nodes."""
+    least = min(8, rows["nodes"].sum() // 8)
+    bins, first, held = [], 0, least
+    for degree, nodes in zip(rows["degree"], rows["nodes"], strict=True):
+        if held >= least and degree > 1.4 * first:
+            first, held = degree, 0
+        bins.append(first)
+        held += nodes
+    return bins
