@@ -22,7 +22,7 @@ from supernet.model.layer import Layer, Layers, as_layers
 from supernet.model.options import Natural, Positive, Seed
 from supernet.model.parallel import map_blocks
 from supernet.model.result import Result, analysis
-from supernet.model.streams import stream
+from supernet.model.streams import as_seed, stream
 
 _QUICK_SWEEP = 64
 _QUICK_TIES = 1_000_000
@@ -66,7 +66,7 @@ def candidates(
     """
     by_name = {layer.name: layer for layer in ([] if layers is None else as_layers(layers))}
     given = Allocations.concatenate([]) if allocations is None else as_allocations(allocations)
-    notes = []
+    notes, rng = [], as_seed(rng)
     asked = sweep is not None or methods or leiden or guided or attribute or loaded_groups
     if not asked and len(given) == len(given.mined):
         sweep = 0 if interests is None else _QUICK_SWEEP

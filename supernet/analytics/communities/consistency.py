@@ -20,6 +20,7 @@ from supernet.model.graph import TOP, Graph
 from supernet.model.layer import Layers, as_layers
 from supernet.model.options import Count, Natural, Seed
 from supernet.model.result import Result, analysis
+from supernet.model.streams import as_seed
 
 _FEWEST_UNMINED = 10
 
@@ -52,9 +53,13 @@ def consistency(
         rng: The seed.
     """
     given, found = as_allocations(allocations), as_layers(layers)
-    wanted = measures and [*measures, "modularity", *(["shen_modularity"] if given.covers else [])]
+    wanted: Sequence[str] | None = measures and [
+        *measures,
+        "modularity",
+        *["shen_modularity" for _ in given.covers],
+    ]
     rating = rate_checked(given, found, wanted, members, max_cut_ties)
-    options = rating.measures, nulls, max_cut_ties, rng
+    options = rating.measures, nulls, max_cut_ties, as_seed(rng)
     names, layer_names = pd.Index(given.names), [layer.name for layer in found]
     unmined = ~names.isin(given.mined)
     whole = Trial.of(given, unmined, found, *options)
@@ -190,9 +195,10 @@ class Consistency(Result):
 
     def findings(self) -> list[str]:
         first, rivals = self.best.iloc[0], int(self.best.as_good_as_best[1:].sum())
+        where = " on hidden ties" if self.on_hidden_pairs else ""
         sentences = [
             f'The best of {len(self.best):,} allocations is "{first.allocation}", with {first.communities:,} '
-            f"communities: its modularity{' on hidden ties' * self.on_hidden_pairs} is {first.excess:.3f} above "
+            f"communities: its modularity{where} is {first.excess:.3f} above "
             f"the null's (95% interval {first.low:.3f} to {first.high:.3f})"
             + (f", and {rivals:,} more cannot be told from it." if rivals else ".")
         ]
@@ -225,10 +231,8 @@ class Consistency(Result):
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:
         ranked = self.best.set_index("allocation").drop(columns=["communities", "modularity"])
-        described = self.rating.summary.drop(columns="mined").join(
-            ranked.convert_dtypes(convert_integer=False)
-        )
-        described["rank"] = described["rank"].astype("Int64")
+        ranked = ranked.astype({"rank": "Int64", "as_good_as_best": "boolean"})
+        described = self.rating.summary.drop(columns="mined").join(ranked)
         scores = self.ratings.drop(columns="mined")
         scores["rank"] = scores.allocation.map(described["rank"])
         listed = self.rating.members or list(self.best.allocation[:BEST_FEW])

@@ -13,6 +13,7 @@ from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer, Layers, as_layers
 from supernet.model.options import Count, Seed, Share
 from supernet.model.result import analysis
+from supernet.model.streams import as_seed
 
 
 @analysis
@@ -36,7 +37,7 @@ def fuse(
         max_ties: Refuse layers with more ties than this in all.
         rng: The seed.
     """
-    found = as_layers(layers)
+    found, rng = as_layers(layers), as_seed(rng)
     evidence = Evidence.of(found, profiles, rng, max_ties)
     return fused_layer(evidence, tune(evidence, weights, similarity, None, rng).setting, found, profiles)
 

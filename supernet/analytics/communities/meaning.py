@@ -31,11 +31,9 @@ def distinctive_interests(ids: pd.Index, labels: np.ndarray, profiles: Incidence
     size, holders, everyone = (members @ described)[community], holds.sum(axis=0)[interest], described.sum()
     share, overall = counts.data / size, holders / max(everyone, 1)
     elsewhere = (holders - counts.data) / np.maximum(everyone - size, 1)
-    score = sum(
-        2 * weight * (rel_entr(rate, overall) + rel_entr(1 - rate, 1 - overall))
-        for weight, rate in ((size, share), (np.where(overall < 1, everyone - size, 0), elsewhere))
-        if len(size)
-    )
+    cells = counts.data, size - counts.data, holders - counts.data, everyone - size - holders + counts.data
+    expected = np.array([size, size, everyone - size, everyone - size])
+    score = 2 * rel_entr(cells, expected * [overall, 1 - overall, overall, 1 - overall]).sum(axis=0)
     frame = pd.DataFrame(
         {"community": community + 1, "at": interest, "score": score, "share": share, "elsewhere": elsewhere}
     )

@@ -20,7 +20,7 @@ from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer, Layers, as_layers
 from supernet.model.options import Count, Positive, Seed, Share
 from supernet.model.result import analysis
-from supernet.model.streams import stream
+from supernet.model.streams import as_seed, stream
 
 _STABILITY_SEEDS = 4
 
@@ -52,7 +52,7 @@ def communities(
         max_ties: Refuse layers with more ties than this in all.
         rng: The seed.
     """
-    found = as_layers(layers)
+    found, rng = as_layers(layers), as_seed(rng)
     evidence = Evidence.of(found, profiles, rng, max_ties)
     tuning = tune(evidence, weights, similarity, resolution, rng)
     setting, runs = tuning.setting, runs or default_runs(evidence)
@@ -76,13 +76,14 @@ def communities(
             "centrality": meaning.inner_strength(ties, labels) * len(labels) / 2,
         }
     )
+    confirmed = hidden.layer[(hidden.method == "guided") & (hidden.modularity > 2.5 * hidden.standard_error)]
     by_layer = pd.DataFrame(
         {
             "layer": evidence.layers,
             "weight": setting.weights * (1 - setting.similarity),
             "signal": tuning.signal,
             "signal_error": tuning.signal_error,
-            "no_better_than_chance": tuning.chance,
+            "no_better_than_chance": tuning.chance & ~pd.Index(evidence.layers).isin(confirmed),
         }
     )
     return Communities(

@@ -30,7 +30,7 @@ FAMILIES = {
 }
 
 _WEIGHTINGS: tuple[Weighting, ...] = ("log", "tfidf", "binary", "none")
-_SIMILARITIES = ("cosine", "latent", "correlation")
+_SIMILARITIES = ("latent", "cosine", "correlation")
 _NEIGHBOURS = ("10-nearest", "30-nearest")
 _DIMENSIONS, _LATENT_DIMENSIONS = 64, 12
 _MOST_CLUSTERS = 100

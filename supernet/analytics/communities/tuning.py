@@ -1,5 +1,6 @@
 """The layers' weights, the share of similarity and the resolution, chosen by cross-validation over pairs."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -88,7 +89,9 @@ def tune(
     tried = _cross_validate(visible, [*alone, start._replace(resolution=_COARSE)], rng)
     own, together = tried[np.arange(count), :, np.arange(count)].T, tried[-1]
     signal, error = np.where(own[0] - 2 * own[1] > together[0] - 2 * together[1], own, together)
-    tuning = replace(tuning, signal=signal, signal_error=error)
+    # Each fold helps to mine what the others are scored on, so their errors go together.
+    dependence = np.sqrt(1 + (len(_folds(visible)) - 1) / (FOLDS - 2))
+    tuning = replace(tuning, signal=signal, signal_error=error * dependence)
     strongest = np.nan_to_num(signal - 2 * error).max()
     useless = (signal < 0.15 * strongest) & (signal + 2 * error < 0.5 * strongest) & (strongest > 0)
     judges = (start.weights > 0) & ~(useless & (weights is None))
@@ -140,10 +143,15 @@ def _given(weights: Mapping[str, float], evidence: Evidence) -> np.ndarray:
     return shares(given)
 
 
-def _cross_validate(evidence: Evidence, settings: Sequence[Setting], rng: int) -> np.ndarray:
-    """Settings by (modularity, standard error) by layers, on each fold in turn, or fewer if large."""
+def _folds(evidence: Evidence) -> list[int]:
+    """The folds to leave out in turn: all the visible ones, or fewer if they are large."""
     folds = [fold for fold in range(FOLDS) if fold != HIDDEN]
-    folds = folds[: -(-_ENOUGH_HIDDEN * len(folds) // max(evidence.n_tied, 1))]
+    return folds[: math.ceil(_ENOUGH_HIDDEN * len(folds) / max(evidence.n_tied, 1))]
+
+
+def _cross_validate(evidence: Evidence, settings: Sequence[Setting], rng: int) -> np.ndarray:
+    """Settings by (modularity, standard error) by layers, averaged over the folds."""
+    folds = _folds(evidence)
     blocks = [(setting, fold) for setting in settings for fold in folds]
     scores = np.array(list(map_blocks(_try_setting, blocks, evidence, rng, description="Trying settings")))
     modularity, variance = scores.reshape(len(settings), len(folds), 2, -1).transpose(2, 0, 1, 3)

@@ -1,5 +1,7 @@
 """Figures of communities, ratings and the consistency of rankings."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -116,13 +118,13 @@ def tau(result: Consistency) -> Figure:
 
 @figure(Consistency, "distributions", when=lambda result: len(result.rating.allocations) >= 10)
 def distributions(result: Consistency) -> Figure:
-    """How the allocations' scores are distributed on each of the first layers, and in grey on its nulls."""
+    """How the allocations' scores are distributed on each of the first layers, and in outline on its nulls."""
     return _distributions(result.ratings, result.rating)
 
 
 @figure(Consistency, "overlap", when=lambda result: len(result.overlaps) > 0)
 def overlap(result: Consistency) -> Figure:
-    """How many allocations two layers share among their top k, beyond the k²/n of random rankings, for the
+    """How many allocations two layers share among their top k, beyond the k²/n of chance, for the
     pairs of layers that agree most. Dashed: with one layer rewired. Grey: the most that is possible."""
     pairs = result.table[result.table.measure == "modularity"].sort_values("tau", ascending=False).head(9)
     drawing, axes = panels(len(pairs), height=2.3, sharey=True)
@@ -133,6 +135,8 @@ def overlap(result: Consistency) -> Figure:
             (result.overlaps.layer_a == pair.layer_a) & (result.overlaps.layer_b == pair.layer_b)
         ]
         for measure, rows in curves.groupby("measure", sort=False):
+            if measure not in ["modularity", *result.informative_measures]:
+                continue
             colour = colours[measure]
             (lines[_title(measure)],) = panel.plot(rows.k, rows.overlap - rows.overlap_expected, color=colour)
             panel.plot(rows.k, rows.overlap_null - rows.overlap_expected, "--", color=colour, linewidth=0.9)
@@ -179,6 +183,7 @@ def omega(result: Agreement) -> Figure:
 
 
 def _distributions(table: pd.DataFrame, rating: Rating) -> Figure:
+    table = table if table.mined.mean() > 0.5 else table[~table.mined]
     layers = table.layer.unique()[:_LAYERS]
     measures = [name for name in rating.measures if name not in ("coverage", "shen_modularity")]
     measures = measures or list(rating.measures)
@@ -188,9 +193,12 @@ def _distributions(table: pd.DataFrame, rating: Rating) -> Figure:
         columns = [name for name in (measure, f"null_{measure}") if name in table]
         bins = np.histogram_bin_edges(table[columns].stack().dropna().round(9), 30)
         bins = bins if table[columns].stack().round(9).nunique() > 1 else np.linspace(min(0, bins[15]), 1, 31)
-        for name, look in zip(columns, ({"fill": True}, {"color": NULL_COLOUR}), strict=False):
+        for name, colour in zip(columns, (PALETTE[0], "black"), strict=False):
             panel.stairs(
-                np.histogram(table[name][table.layer == layer].dropna().round(9), bins)[0], bins, **look
+                np.histogram(table[name][table.layer == layer].dropna().round(9), bins)[0],
+                bins,
+                color=colour,
+                fill=name == measure,
             )
         panel.tick_params(labelsize=7)
         if at < len(measures):
@@ -203,7 +211,9 @@ def _distributions(table: pd.DataFrame, rating: Rating) -> Figure:
 def _heat(axes: Axes, values: np.ndarray, names: list[str], *, signed: bool, width: int = 16) -> None:
     image = axes.imshow(values, cmap="RdBu" if signed else "Blues", vmin=-1 if signed else 0, vmax=1)
     labels = [short(name, width) for name in names]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if max(map(len, labels)) > 3 else {}
+    slant: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if max(map(len, labels)) > 3 else {}
+    )
     axes.set_xticks(range(len(names)), labels, **slant)
     axes.set_yticks(range(len(names)), labels)
     if len(names) > 12:
