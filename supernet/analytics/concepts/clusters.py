@@ -49,7 +49,7 @@ class Side:
 
     def covered(self) -> int:
         """How many members are in any cluster."""
-        return np.count_nonzero(np.bincount(self.of(slice(None)).sets.indices))
+        return int(np.count_nonzero(np.bincount(self.of(slice(None)).sets.indices)))
 
     def overlaps(self, cluster: int) -> np.ndarray:
         """How many members each cluster shares with this one."""
@@ -96,7 +96,8 @@ class Clusters(Result):
         """
         sides = [side.of(slice(_FOLD_AMONG)) for side in self.sides.values()]
         sizes = [side.sizes for side in sides]
-        waiting, counts = np.ones(len(sizes[0]), bool), {}
+        waiting = np.ones(len(sizes[0]), bool)
+        counts: dict[int, int] = {}
         while waiting.any() and len(counts) < _SHOWN:
             best = int(waiting.argmax())
             shares = [
@@ -106,7 +107,7 @@ class Clusters(Result):
             alike = waiting & np.any(
                 [one * other >= self.fold_from for one, other in combinations(shares, 2)], axis=0
             )
-            counts[best] = np.count_nonzero(alike) - 1
+            counts[best] = int(alike.sum()) - 1
             waiting &= ~alike
         return pd.Series(counts, index=pd.Index(counts, dtype=np.int64), dtype=np.int64)
 
@@ -130,8 +131,9 @@ class Clusters(Result):
     def to_graph(self, name: str, top: int = TOP) -> Graph:
         """The `top` best clusters, as far as their members fit; near-duplicates yield to those shown."""
         best = pd.unique(np.append(self.folded.index, np.arange(min(top, len(self.table)))))[:top]
+        sizes = np.sum([side.of(best).sizes for side in self.sides.values()], axis=0)
         room, kept = MAX_MEMBERS, []
-        for cluster, size in zip(best, sum(side.of(best).sizes for side in self.sides.values()), strict=True):
+        for cluster, size in zip(best, sizes, strict=True):
             if size <= room:
                 kept.append(cluster)
                 room -= size

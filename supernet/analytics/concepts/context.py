@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from numba import njit
 
-from supernet.analytics.similarity.kernels import Arrays
+from supernet.analytics.similarity.kernels import Arrays, int64
 from supernet.analytics.similarity.search import arrays, blocks_of
 from supernet.analytics.similarity.vectors import distinct_rows
 from supernet.model.cells import canonical, row_of_cells
@@ -131,7 +131,7 @@ def _count_filled(
         for column in own:
             total = 0
             for cell in range(starts[column], starts[column + 1]):
-                total += np.int64(shared[holders[cell]]) * np.int64(row_counts[holders[cell]])
+                total += int64(shared[holders[cell]]) * int64(row_counts[holders[cell]])
             filled[done] = total
             done += 1
             work += starts[column + 1] - starts[column]

@@ -80,7 +80,7 @@ def tag_groups(
         group_name=groups.column_names[tags.group],
         interest_name=interests.column_names[tags.interest],
     )
-    n_groups = np.count_nonzero(both.groups.column_sizes)
+    n_groups = int(np.count_nonzero(both.groups.column_sizes))
     notes = []
     if untagged := n_groups - tags.group.nunique():
         notes.append(

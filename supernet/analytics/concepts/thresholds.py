@@ -134,7 +134,7 @@ def _triclusters(
         }
 
 
-def _coverage(sets: sp.csr_array, which: np.ndarray, total: int) -> float:
+def _coverage(sets: sp.csr_array, which: np.ndarray, total: np.integer) -> float:
     """The members of these rows of `sets`, as a share of `total`."""
     used = np.bincount(which, minlength=sets.shape[0]) > 0
     return np.count_nonzero(used @ sets) / total if total else np.nan

@@ -13,7 +13,7 @@ from supernet.analytics.concepts.clusters import Clusters, Side
 from supernet.analytics.concepts.context import MAX_STEPS
 from supernet.analytics.concepts.pairing import Contexts, Pairing, TooManyError
 from supernet.analytics.concepts.subsets import restrict
-from supernet.analytics.similarity.kernels import Arrays
+from supernet.analytics.similarity.kernels import Arrays, int64
 from supernet.analytics.similarity.search import arrays, blocks_of
 from supernet.model.incidence import Incidence
 from supernet.model.options import Count, Share
@@ -156,7 +156,7 @@ def _count_triples(
         for cluster in range(cuts[run], cuts[run + 1]):
             room += len(_row(interests, interests[2][cluster]))
         for user in members:
-            room += len(_row(interests, np.int64(user)))
+            room += len(_row(interests, int64(user)))
         owner, earlier, entry, count = np.empty(room, np.int64), np.empty(room, np.int64), 1, 0
         for cluster in range(cuts[run], cuts[run + 1]):
             for interest in _row(interests, interests[2][cluster]):
@@ -166,7 +166,7 @@ def _count_triples(
                 owner[entry], earlier[entry], last_cluster[interest] = cluster, last_cluster[interest], entry
                 entry += 1
         for user in members:
-            for interest in _row(interests, np.int64(user)):
+            for interest in _row(interests, int64(user)):
                 if last_cluster[interest]:
                     owner[entry], earlier[entry], last_user[interest] = user, last_user[interest], entry
                     entry += 1
@@ -179,7 +179,7 @@ def _count_triples(
                     entry = earlier[entry]
                 entry, last_cluster[shared] = last_cluster[shared], 0
                 while entry:
-                    total = 0
+                    total = int64(0)
                     for group in _row(groups, groups[2][owner[entry]]):
                         total += joined[group]
                     filled[owner[entry] - cuts[0]] += total

@@ -36,7 +36,7 @@ def _locate(text: str, ids: pd.Index, names: pd.Index) -> int:
             return found[0]
     if len(found):
         raise InputError(
-            f'{len(found):,} entities are named "{text}". Give an id: {listing(map(shown, found))}.'
+            f'{len(found):,} entities are named "{text}". Give an id: {listing(map(shown, found.tolist()))}.'
         )
     nearest = [shown(position) for position in _nearest(text.lower(), ids, names)]
     hint = f"Nearest: {listing(nearest)}" if nearest else f"Ids look like {listing(ids[:3]) or 'nothing yet'}"

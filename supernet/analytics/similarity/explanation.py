@@ -131,7 +131,7 @@ class Explanation(Result):
     friend: int
     interest: float
     alpha: float
-    cosines: Mapping[str, float]
+    cosines: Mapping[Level, float]
     excerpt: Excerpt
 
     def rows(self, kind: str) -> pd.DataFrame:

@@ -4,10 +4,15 @@ They share one heap, so they share one file: numba's cache does not notice chang
 matrix is its (indptr, indices, data), with unsigned indices, which spare a check at every look-up.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 Arrays = tuple[np.ndarray, ...]
+
+int64: Any = np.int64
+"""The one type of whole number that kernels pass each other, so that each is compiled once."""
 
 LEAF = 64
 """Vectors in a leaf of the k-d tree."""
@@ -30,10 +35,11 @@ def nearest_by_columns(
 
     Products are summed roughly, in a dense 32-bit buffer, over the vectors that share a column with the
     query. The `wanted`-th highest of the peaks of the buffer's stretches is a bar that the nearest must
-    pass. Only the vectors that may pass it are then measured in 64 bits.
+    pass. Only the vectors that may pass it are then measured in 64 bits. `columns` is their transpose,
+    followed by each vector's first entity.
     """
     indptr, indices, data = vectors
-    starts, holders, weights = columns
+    starts, holders, weights, firsts = columns
     peaks = np.empty(-(-(len(indptr) - 1) // _STRETCH), np.int32)
     sums, passed = np.zeros(len(peaks) * _STRETCH, np.float32), np.empty(len(indptr), np.int64)
     bits, peak_values = sums.view(np.int32), peaks.view(np.float32)  # floats above 0 sort as their bits do
@@ -41,7 +47,7 @@ def nearest_by_columns(
     counts = np.zeros(len(queries), np.int64)
     found, cosines, used = np.empty(0, np.int32), np.empty(0), 0
     for position, query in enumerate(queries):
-        most, size, bar, work, count = wanted[position], np.int64(0), max(floor - _SLACK, 0.0), 0, 0
+        most, size, bar, work, count = wanted[position], int64(0), max(floor - _SLACK, 0.0), 0, 0
         found, cosines = _with_room(found, cosines, used + most)
         heap, keys = found[used : used + most], cosines[used : used + most]
         error = 1 + (indptr[query + 1] - indptr[query] + 4) * 2.0**-22
@@ -80,7 +86,9 @@ def nearest_by_columns(
         for entry in range(count):
             if rough[entry] * error > bar:
                 cosine = _dot(own, vectors, passed[entry])
-                if cosine > bar:
+                if cosine > bar and (
+                    size < most or _worse(keys[0], int64(heap[0]), _rounded(cosine), firsts[passed[entry]])
+                ):
                     size, bar = _offer_members(heap, keys, size, bar, cosine, members, passed[entry])
         for cell in range(indptr[query], indptr[query + 1]):
             own[indices[cell]] = 0.0
@@ -108,7 +116,7 @@ def nearest_in_tree(
     counts = np.zeros(len(queries), np.int64)
     found, cosines, used = np.empty(0, np.int32), np.empty(0), 0
     for position, query in enumerate(queries):
-        most, size, bar = wanted[position], np.int64(0), max(floor - _SLACK, 0.0)
+        most, size, bar = wanted[position], int64(0), max(floor - _SLACK, 0.0)
         found, cosines = _with_room(found, cosines, used + most)
         heap, keys = found[used : used + most], cosines[used : used + most]
         for axis in range(width):
@@ -169,18 +177,18 @@ def best_scores(
     total = 0
     for position, source in enumerate(sources):
         listed = near_starts[lists[position] + 1] - near_starts[lists[position]]
-        total += min(k, listed + np.int64(friend_starts[source + 1]) - np.int64(friend_starts[source]))
+        total += min(k, listed + int64(friend_starts[source + 1]) - int64(friend_starts[source]))
     counts, used = np.zeros(len(sources), np.int64), 0
     targets, scores = np.empty(total, np.int32), np.empty(total)
     befriended, cosines = np.empty(total, np.int8), np.empty(total)
     friend_of, cosine_with = np.zeros(len(indptr), np.int32), np.empty(len(indptr))
     own = np.zeros(width)
     for position, source in enumerate(sources):
-        heap, keys, size = targets[used : used + k], scores[used : used + k], np.int64(0)
+        heap, keys, size = targets[used : used + k], scores[used : used + k], int64(0)
         for cell in range(indptr[source], indptr[source + 1]):
             own[indices[cell]] = data[cell]
         for tie in range(friend_starts[source], friend_starts[source + 1]):
-            target = np.int64(friend_list[tie])
+            target = int64(friend_list[tie])
             friend_of[target] = source + 1
             if with_friends:
                 cosine_with[target] = _rounded(_dot(own, vectors, target))
@@ -190,13 +198,13 @@ def best_scores(
         for cell in range(indptr[source], indptr[source + 1]):
             own[indices[cell]] = 0.0
         for entry in range(near_starts[lists[position]], near_starts[lists[position] + 1]):
-            target, score = np.int64(near[entry]), _rounded((1 - alpha) * near_cosines[entry])
+            target, score = int64(near[entry]), _rounded((1 - alpha) * near_cosines[entry])
             if target != source and friend_of[target] != source + 1 and score > 0 and score >= floor:
                 cosine_with[target] = near_cosines[entry]
                 size = _offer(heap, keys, size, score, target)
         for last in range(size - 1, -1, -1):
             target, score = heap[0], keys[0]
-            _sink(heap, keys, last, keys[last], np.int64(heap[last]))
+            _sink(heap, keys, last, keys[last], int64(heap[last]))
             heap[last], keys[last] = target, score
             befriended[used + last], cosines[used + last] = (
                 friend_of[target] == source + 1,
@@ -221,9 +229,9 @@ def _offer_members(
     starts, entities = members
     key = _rounded(cosine)
     for member in range(starts[vector], starts[vector + 1]):
-        if size == len(heap) and _worse(key, np.int64(entities[member]), keys[0], np.int64(heap[0])):
+        if size == len(heap) and _worse(key, int64(entities[member]), keys[0], int64(heap[0])):
             break
-        size = _offer(heap, keys, size, key, np.int64(entities[member]))
+        size = _offer(heap, keys, size, key, int64(entities[member]))
     return size, max(bar, keys[0] - _SLACK) if size == len(heap) else bar
 
 
@@ -231,11 +239,11 @@ def _offer_members(
 def _offer(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: int) -> int:
     """Put an entity in the heap, whose root is its worst, if there is room or it beats the root."""
     if size == len(heap):
-        if _worse(keys[0], np.int64(heap[0]), key, entity):
+        if _worse(keys[0], int64(heap[0]), key, entity):
             _sink(heap, keys, size, key, entity)
         return size
     slot = size
-    while slot and _worse(key, entity, keys[(slot - 1) >> 1], np.int64(heap[(slot - 1) >> 1])):
+    while slot and _worse(key, entity, keys[(slot - 1) >> 1], int64(heap[(slot - 1) >> 1])):
         heap[slot], keys[slot] = heap[(slot - 1) >> 1], keys[(slot - 1) >> 1]
         slot = (slot - 1) >> 1
     heap[slot], keys[slot] = entity, key
@@ -248,8 +256,8 @@ def _sink(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: int
     slot, child = 0, 1
     while child < size:
         if child + 1 < size:
-            child += _worse(keys[child + 1], np.int64(heap[child + 1]), keys[child], np.int64(heap[child]))
-        if _worse(key, entity, keys[child], np.int64(heap[child])):
+            child += _worse(keys[child + 1], int64(heap[child + 1]), keys[child], int64(heap[child]))
+        if _worse(key, entity, keys[child], int64(heap[child])):
             break
         heap[slot], keys[slot] = heap[child], keys[child]
         slot, child = child, 2 * child + 1
@@ -271,7 +279,7 @@ def _with_room(found: np.ndarray, cosines: np.ndarray, size: int) -> tuple[np.nd
     return more_found, more_cosines
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, inline="always")
 def _dot(dense: np.ndarray, vectors: Arrays, row: int) -> float:
     indptr, indices, data = vectors
     total = 0.0
@@ -281,9 +289,9 @@ def _dot(dense: np.ndarray, vectors: Arrays, row: int) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _reached_by(values: np.ndarray, count: int, most: int) -> float:
+def _reached_by(values: np.ndarray, count: int, most: int) -> Any:
     """A value that `most` of the first `count` reach and hardly any others, by bisection on their bits."""
-    bits, low, high = values.view(np.int32), 0, 0x40000000 if count > most else 0
+    bits, low, high = values.view(np.int32), int64(0), int64(0x40000000 if count > most else 0)
     while high - low > 1:
         middle, reached = np.int32((low + high) >> 1), np.int32(0)
         for entry in range(count):

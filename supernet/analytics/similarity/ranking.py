@@ -5,7 +5,7 @@ Whoever is not a friend and among the k best scores is among the k best cosines,
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -83,5 +83,5 @@ class Scorer:
         return found
 
 
-def _score(block: Arrays, *shared: object) -> Arrays:
-    return best_scores(*block, *shared)
+def _score(block: Arrays, *shared: Any) -> Arrays:
+    return best_scores(block[0], block[1], *shared)

@@ -1,6 +1,7 @@
 """An index of unit vectors that finds the nearest ones exactly. Equal vectors are searched once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -35,22 +36,28 @@ class Index:
 
     @classmethod
     def of(cls, unit: sp.csr_array) -> "Index":
-        labels, firsts = distinct_rows(unit)
-        vectors, used = unit[firsts], np.flatnonzero(np.bincount(unit.indices))
-        count, width = len(firsts), len(used)
-        if count >= TREE_FROM and (width <= 12 or (width <= 128 and 5 * vectors.nnz >= count * width)):
-            slots, leaves, boxes = _plant(vectors[:, used].toarray())
-            return cls(slots[labels], _members(slots[labels], len(leaves) * LEAF), (leaves, boxes), None)
+        holders = np.bincount(unit.indices, minlength=unit.shape[1])
+        width = np.count_nonzero(holders)
+        if width <= 12 or (width <= 128 and 5 * unit.nnz >= unit.shape[0] * width):
+            labels, firsts = distinct_rows(unit)
+            if width and len(firsts) >= TREE_FROM:
+                slots, leaves, boxes = _plant(unit[firsts][:, holders > 0].toarray())
+                return cls(slots[labels], _members(slots[labels], len(leaves) * LEAF), (leaves, boxes), None)
+        shared = unit[:, holders > 1]  # what one entity alone has is in no product, and hides equal vectors
+        labels, firsts = distinct_rows(shared)
+        vectors = shared[firsts]
         columns = vectors.T.tocsr()
         columns.data = columns.data.clip(LIGHTEST).astype(np.float32)
         products = vectors.astype(bool) @ np.diff(columns.indptr).astype(np.int64)
-        return cls(labels, _members(labels, count), (arrays(vectors), arrays(columns)), products)
+        return cls(
+            labels, _members(labels, len(firsts)), (arrays(vectors), (*arrays(columns), firsts)), products
+        )
 
     def nearest(self, sources: np.ndarray, wanted: np.ndarray, floor: float) -> tuple[np.ndarray, Arrays]:
         """Lists of (entity, cosine), unordered, and which list is each source's.
 
-        It holds at least the source's `wanted` nearest entities with a cosine above 0 and from `floor` up,
-        the source among them. Ties go to the lower position.
+        It holds the `wanted` nearest entities with a cosine above 0 and from `floor` up. The source itself
+        may take one of these places. Ties go to the lower position.
         """
         queries, lists = np.unique(self.vector_of[sources].astype(np.int64), return_inverse=True)
         most = np.zeros(len(queries), np.int64)
@@ -78,8 +85,8 @@ def blocks_of(total: int, least: int) -> list[tuple[int, int]]:
     return spans(total, max(least, total // 128)) or [(0, 0)]
 
 
-def _search(block: Arrays, in_tree: bool, *shared: object) -> Arrays:
-    return (kernels.nearest_in_tree if in_tree else kernels.nearest_by_columns)(*block, *shared)
+def _search(block: Arrays, in_tree: bool, *shared: Any) -> Arrays:
+    return (kernels.nearest_in_tree if in_tree else kernels.nearest_by_columns)(block[0], block[1], *shared)
 
 
 def _members(labels: np.ndarray, count: int) -> Arrays:

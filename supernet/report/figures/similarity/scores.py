@@ -82,8 +82,10 @@ def ranks(result: Similarity) -> Figure:
         line, colour = table[target], PALETTE[friend[target]]
         panel.plot(line, marker="o", markersize=3, color=colour)
         end = line.last_valid_index() if friend[target] else line.first_valid_index()
-        place = {"xytext": (5, 0), "ha": "left"} if friend[target] else {"xytext": (-5, 0), "ha": "right"}
-        panel.annotate(short(name, 14), (end, line[end]), textcoords="offset points", va="center", **place)
+        offset, align = (5, "left") if friend[target] else (-5, "right")
+        panel.annotate(
+            short(name, 14), (end, line[end]), (offset, 0), textcoords="offset points", ha=align, va="center"
+        )
     panel.axvline(result.alpha, color="black", linewidth=0.6, linestyle=":")
     panel.set(
         xlabel="Alpha", ylabel="Rank", xlim=(-0.18, table.index.max() + 0.18), xticks=np.linspace(0, 1, 6)
