@@ -1,5 +1,7 @@
 """Tables that put entities into communities."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -32,8 +34,9 @@ def allocations(
     if not columns or (names is not None and len(columns) > 1):
         raise InputError(f"{table.file}: name its column of communities with community (--community).")
     titles = [table.names[at] if table.header or len(columns) > 1 else stem for at in columns]
-    for at in columns:
-        given(table, table.names[at])  # refuses a name that two columns have
+    for title, count in Counter(titles).most_common(1):
+        if count > 1:
+            raise InputError(f'{table.file} has {count} columns named "{title}". Rename one.')
     rows = whole(table, findings, options)
     entities = rows.ids(ids)
     named = None if names is None else rows.ids(names)

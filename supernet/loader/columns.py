@@ -70,7 +70,7 @@ def given(table: Table, column: Column | None) -> int | None:
             same = [at for at, name in enumerate(table.names) if spelling(name) == spelling(column)]
             if same and spelling(column):
                 return _only(table, same)
-        if not column.isdecimal():
+        if not column.isdecimal() or len(column) > 9:
             raise InputError(f"{table.file}: {unknown('column', column, table.names)}")
     if not 1 <= int(column) <= len(table.names):
         raise InputError(f"{table.file} has columns 1 to {len(table.names)}, and no column {column}.")

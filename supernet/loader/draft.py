@@ -99,8 +99,9 @@ def _guesses(folder: Path, file: File) -> list[Guess]:
         dump = path if file.suffix == ".7z" or file.member else str(PurePosixPath(path).parent)
         return [Guess("stackexchange", dump, {}, "It looks like a Stack Exchange dump.")]
     options: dict[str, Any] = {"member": file.member} if file.member else {}
-    sheets = workbook.sheets(file) if file.suffix in (".xlsx", ".xlsm") else []
-    if len(sheets) < 2:
+    widths = workbook.sheets(file) if file.suffix in (".xlsx", ".xlsm") else {}
+    sheets = [sheet for sheet, width in widths.items() if width > 1]
+    if len(widths) < 2 or not sheets:
         return _by_content(path, file, options, file.plain.name)
     guesses = (
         guess for sheet in sheets for guess in _by_content(path, file, options | {"sheet": sheet}, sheet)

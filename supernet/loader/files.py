@@ -96,8 +96,9 @@ def find(path: Path, member: str | None) -> File:
 
 
 def holds_files(path: Path) -> bool:
-    if not path.exists():
-        raise InputError(f"There is no file {path}.")
+    with readable(path.name):
+        if not path.exists():
+            raise InputError(f"There is no file {path}.")
     return path.is_dir() or path.suffix.lower() == ".zip"
 
 

@@ -21,7 +21,10 @@ DEPTH = 64
 
 COLUMNS = 50_000
 
-DECLARED_NODES = 5_000_000
+CELLS = 50_000_000
+"""Cells in a sheet, or in a chunk of rows that are padded to their table's width."""
+
+DECLARED_NODES = 1_000_000
 """Nodes that a network file may announce without listing them."""
 
 LAYERS = 1_000

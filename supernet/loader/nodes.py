@@ -70,7 +70,7 @@ def nodes(
 
 
 def id_column(table: Table, label: str, stated: Column | None) -> int:
-    """The stated column, the one named "id", one with a usual name, or the first if that looks more like ids."""
+    """The stated column, the one named "id", one with a usual name, or else the first."""
     if (column := given(table, stated)) is not None:
         return column
     names = [name.lower() for name in table.names]

@@ -71,8 +71,8 @@ class Pairs(Reading, Period, total=False):
         split: The character between several targets in one cell, as in rock;jazz.
         matrix: Whether the table is a matrix, its rows the sources. By default its labels show it.
         time: The column of times. By default a usual name, such as time or date.
-        time_format: A pattern such as %d/%m/%Y, or epoch, epoch-ms (-us, -ns), excel, or seconds (from the study's
-            start). By default the times show it, and ambiguous ones are refused.
+        time_format: A pattern such as %d/%m/%Y, or epoch, epoch-ms, epoch-us, epoch-ns, excel, or seconds
+            (from the study's start). By default the times show it, and ambiguous ones are refused.
     """
 
     source: Column | None

@@ -77,7 +77,7 @@ def read_file(file: File, options: Reading, asked: list[str], pairs: bool) -> Ta
         return _NETWORKS[file.suffix](file, options)
     match file.suffix:
         case ".xlsx" | ".xlsm":
-            return workbook.read(file, options, asked)
+            return workbook.read(file, options, asked, pairs)
         case ".parquet" | ".pq":
             return parquet.read(file)
         case ".jsonl" | ".ndjson":

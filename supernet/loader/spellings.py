@@ -12,7 +12,6 @@ _REWRITES = (r"[\s\p{Z}]+", " "), (r"\p{Cf}|^@|\.$", ""), (r"^0*(\d+)(?:\.0+)?$"
 _SUSPECT = {
     r"^\d(?:[.,]\d+)?[eE]\+\d\d$": "Ids that a spreadsheet may have rounded: {}. Export them as text.",
     r"^\d+\.0$": 'Ids that end in ".0", and so differ from the whole numbers: {}.',
-    r"[\r\n]": "Ids with a line break: {}. Look for a stray quote.",
     r"^(?:na|#?n/a|nan|null|none|\\n)$": "Read as ids: {}. If they mean none, pass missing (--missing).",
     r"^(?:(?:grand )?total|sum)$": "Read as ids: {}. If that is a row of totals, remove it.",
 }
@@ -48,7 +47,7 @@ def lookalikes(ids: pd.Index, known: pd.Index | None = None) -> list[str]:
 
 
 def suspects(ids: pd.Index) -> list[str]:
-    """Notes on ids that may be no ids, or that a spreadsheet or a stray quote may have changed."""
+    """Notes on ids that may be no ids, or that a spreadsheet may have changed."""
     ids = ids[ids.str.contains("|".join(f"(?:{pattern})" for pattern in _SUSPECT), case=False)]
     found = {note: ids[ids.str.contains(pattern, case=False)] for pattern, note in _SUSPECT.items()}
     return [note.format(listing(_quoted(some), 3)) for note, some in found.items() if len(some)]

@@ -54,7 +54,7 @@ class Table:
     notes: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        check_width(self.file, len(self.names))
+        check_size(self.file, len(self.names))
 
     def values(self, column: int) -> list[str]:
         """The filled cells of one column in the sample."""
@@ -91,7 +91,7 @@ def from_arrays(
 
 
 def from_rows(file: str, names: Sequence[str], rows: Iterable[Row], **how: Any) -> Table:
-    chunks = [chunk_of(batch, len(names)) for batch in batches(rows)]
+    chunks = [chunk_of(file, batch, len(names)) for batch in batches(rows)]
     return Table(file, list(names), chunks, sample_of(chunks[0]) if chunks else [], **how)
 
 
@@ -102,7 +102,7 @@ def from_records(
     known, parts = dict.fromkeys(names), []
     for batch in batches(records):
         known.update(dict.fromkeys(key for _, record in batch for key in record))
-        check_width(file, len(known))
+        check_size(file, len(known), len(batch))
         columns = [array_of([record.get(name) for _, record in batch]) for name in known]
         parts.append((columns, np.array([line for line, _ in batch])))
     chunks = [
@@ -112,8 +112,9 @@ def from_records(
     return Table(file, list(known), chunks, sample_of(chunks[0]) if chunks else [], **how)
 
 
-def chunk_of(rows: Sequence[Row], width: int, faults: Mapping[int, str] | None = None) -> Chunk:
+def chunk_of(file: str, rows: Sequence[Row], width: int, faults: Mapping[int, str] | None = None) -> Chunk:
     """Rows as a chunk. A short row ends in empty cells, and a long one is malformed."""
+    check_size(file, width, len(rows))
     faults, cells = dict(faults or {}), [row for _, row in rows]
     for position, row in enumerate(cells):
         if len(row) > width and any(as_text(cell) for cell in row[width:]):
@@ -136,9 +137,12 @@ def array_of(values: Sequence[Any]) -> pa.Array:
 
 
 def decoded(array: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """One plain array, neither chunked nor categorical."""
+    """One plain array: not chunked, not categorical, and text in place of types such as pandas's periods."""
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+    array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
+    if isinstance(array.type, pa.BaseExtensionType):
+        return decoded(pa.array(array.to_pandas().astype("str")))
+    return array
 
 
 def as_text(value: Any) -> str:
@@ -201,6 +205,11 @@ def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
         yield batch
 
 
-def check_width(file: str, width: int) -> None:
+def check_size(file: str, width: int, height: int = 1) -> None:
     if width > limits.COLUMNS:
         raise InputError(f"{file} has more than {limits.COLUMNS:,} columns, which is the limit.")
+    if width * height > limits.CELLS:
+        raise InputError(
+            f"{file} has {width:,} columns, and {height:,} rows of it pass {limits.CELLS:,} cells, "
+            "which is the limit. Write it with a row for each pair."
+        )

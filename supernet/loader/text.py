@@ -16,7 +16,7 @@ def blocks(file: File, encoding: str | None, longest: int = limits.LINE) -> Iter
     with file.open() as stream:
         try:
             reader = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
-        except LookupError:
+        except (LookupError, ValueError):
             raise InputError(f'There is no encoding "{encoding}". Try latin-1, cp1252 or utf-16.') from None
         try:
             while block := reader.read(BLOCK):

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from unittest import mock
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,7 +37,8 @@ SEEDS = {
     '<graph edgedefault="directed"><node id="a"><data key="k">2</data></node><edge source="a" target="b"/>'
     "</graph></graphml>",
     "n.gexf": '<gexf><attributes class="node"><attribute id="0" title="n" type="boolean"/></attributes>'
-    '<node id="a" label="A"><attvalue for="0" value="true"/></node><edge source="a" target="b" weight="2"/></gexf>',
+    '<node id="a" label="A"><attvalue for="0" value="true"/></node>'
+    '<edge source="a" target="b" weight="2"/></gexf>',
 }
 PIECES = [
     *"\n\r\t ,;\"'#%*:=[]{}<>-.é²٣\x00",
@@ -98,6 +100,28 @@ def test_a_damaged_file_never_crashes(tmp_path_factory, name, data, options, pai
     path = tmp_path_factory.getbasetemp() / name
     path.write_bytes(data.draw(damaged(SEEDS[name])).encode())
     survives(path, options, pair_options)
+
+
+def test_a_parquet_file_with_damaged_text(tmp_path):
+    path = tmp_path / "n.parquet"
+    pd.DataFrame({"source": ["Ann Lee"], "target": ["b"]}).to_parquet(path, compression=None)
+    path.write_bytes(path.read_bytes().replace(b"Ann", b"An\x8b"))
+    with pytest.raises(InputError, match="cannot be read"):
+        load.edges(path)
+
+
+def test_a_column_of_periods_is_text():
+    frame = pd.DataFrame({"user": "a", "group": pd.period_range("2016-02", periods=1, freq="M")})
+    assert ties(load.groups(frame)) == {("a", "2016-02"): 1}
+
+
+@pytest.mark.parametrize(
+    "data", [pd.DataFrame(), None, "absent.csv", "x" * 5000], ids=lambda data: type(data).__name__
+)
+def test_what_is_no_table(data):
+    for function in (load.edges, load.entities, load.stackexchange):
+        with pytest.raises(InputError):
+            function(data)
 
 
 ID = st.text("ab0 ,;\t\"'#%=\\\r\né🙂", min_size=1, max_size=5).filter(lambda id: id == id.strip())

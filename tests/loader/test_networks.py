@@ -44,7 +44,8 @@ def test_attributes_layers_and_two_modes_in_xml(tmp_path, name, save):
 
 def test_graphml_defaults_and_ties_listed_both_ways(write):
     text = """<graphml><key id="w" for="edge" attr.name="weight" attr.type="int"><default>4</default></key>
-    <graph edgedefault="undirected"><edge source="a" target="b"/><edge source="b" target="a"/></graph></graphml>"""
+    <graph edgedefault="undirected">
+    <edge source="a" target="b"/><edge source="b" target="a"/></graph></graphml>"""
     assert ties(load.edges(write(text, "g.graphml"))) == {("a", "b"): 4}
 
 
@@ -65,7 +66,7 @@ def test_ucinet_forms(write, text):
 
 
 def test_ucinet_halves_levels_and_two_modes(write):
-    text = "dl n=3 nm=2 format=lowerhalf diagonal absent / labels: a b c / matrix labels: x y / data: 2 0 1 0 5 0"
+    text = "dl n=3 nm=2 format=lh diagonal absent / labels: a b c / matrix labels: x y / data: 2 0 1 0 5 0"
     assert layers(load.multiplex(write(text, "n.dl"))) == {"x": (False, ARCS), "y": (False, {("a", "c"): 5})}
     text = "dl nr=2 nc=2 / row labels: a b / col labels: x y / data: / 1 0 / 0 3"
     assert ties(load.groups(write(text, "n.dl"))) == {("a", "x"): 1, ("b", "y"): 3}

@@ -26,6 +26,7 @@ FRAME = pd.DataFrame(
         CLEAN,
         *(CLEAN.replace(",", mark) for mark in ("\t", ";", "|", " ", "   ", ", ")),
         CLEAN.replace(" / ", "\r"),
+        CLEAN.replace(" / ", ",\n") + ",",
         CLEAN.replace(" / ", ",,\r\n,,,\r\n\r\n"),
         CLEAN.replace(",", ";").replace(".", ","),
         "sep=; / ann;bob;1,5 / bob;cy;2 / cy;ann;1.250,25",
@@ -35,6 +36,7 @@ FRAME = pd.DataFrame(
         "People,,Values / " + CLEAN,
         "# exported / # " + CLEAN.replace(" / cy", " / # a remark / cy"),
         "#" + CLEAN,
+        "ann bob 1,5 / bob cy 2 / cy ann 1250,25",
         CLEAN.replace(" / cy", " / source,target,weight / cy"),
         "weight,to,id,from / 1.5,bob,1,ann / 2,cy,2,bob / 1250.25,ann,3,cy",
         '"","from","to","count" / "1","ann","bob",1.5 / "2","bob","cy",2 / "3","cy","ann",1250.25',
@@ -51,6 +53,7 @@ def test_files_as_people_save_them(write, text):
     ("text", "cause"),
     [
         ("", "has no rows"),
+        ("source,target, / a,b, / a,c,x", "line 3: it has 3 cells"),
         ("source,target", "has no rows"),
         ("source,target,weight / a,b,0,5", "line 2: it has 4 cells"),
         ("source;target;weight / a;b;1.234", r'"1\.234", which is ambiguous.*--decimal'),
@@ -158,6 +161,7 @@ def test_a_list_in_a_cell(write):
     found = load.interests(path, split=";")
     assert ties(found) == {("a", "rock"): 1, ("a", "jazz"): 1, ("c", "rock"): 1}
     assert list(found.to_incidence("interests").rows) == ["a", "b", "c"]
+    assert len(ties(load.interests(write("a rock;jazz", "t.txt"), split=";"))) == 2
     assert noted(load.interests(path, skip_bad_rows=True), "--split")
 
 
@@ -191,8 +195,9 @@ def test_one_of_several_members_or_sheets_must_be_chosen(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
         FRAME[:1].to_excel(book, sheet_name="one")
         FRAME.to_excel(book, sheet_name="two")
+        FRAME["source"].to_excel(book, sheet_name="remarks", index=False)
     for name, option in (("t.zip", "--member"), ("t.xlsx", "--sheet")):
-        with pytest.raises(InputError, match=f"one.*two.*{option}"):
+        with pytest.raises(InputError, match=rf"one.*two(\.csv)?\. Choose.*{option}"):
             load.edges(tmp_path / name)
     assert ties(load.edges(tmp_path / "t.zip", member="two.csv")) == {("c", "d"): 1}
     assert ties(load.edges(tmp_path / "t.xlsx", sheet="two")) == TIES
@@ -218,8 +223,13 @@ def test_attributes_keep_their_types(write):
     text = 'Id,Label,age,score,ok,zip,_x,tags / b,Bo,NA,2,false,02134,u,"[""x""]" / a,,31,1.5,TRUE,90210,v,[]'
     frame = load.entities(write(text)).attributes()
     assert frame.dtypes.astype(str).to_dict() == {
-        **{"name": "str", "age": "Int64", "score": "float64", "ok": "boolean"},
-        **{"zip": "str", "x": "str", "tags": "object"},
+        "name": "str",
+        "age": "Int64",
+        "score": "float64",
+        "ok": "boolean",
+        "zip": "str",
+        "x": "str",
+        "tags": "object",
     }
     assert frame.loc["b"].drop("age").tolist() == ["Bo", 2.0, False, "02134", "u", ["x"]]
     assert frame["age"].isna().tolist() == [False, True]
@@ -228,6 +238,12 @@ def test_attributes_keep_their_types(write):
     )
     frame = load.entities(given, id="who").attributes()
     assert frame.to_dict("list") == {"code": ["1", "2"], "n": [1, 2], "id_2": [5, 6]}
+
+
+def test_a_quoted_cell_keeps_lines_that_look_like_comments(write):
+    found = load.entities(write('id,about / a,"one / # two / three"'))
+    assert found.attributes()["about"].tolist() == ["one\n# two\nthree"]
+    assert noted(found, "several lines, from line 2")
 
 
 def test_entities_in_one_column_keep_their_spaces(write):

@@ -6,7 +6,6 @@ tells the line of a ragged row and of a stray quote.
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -16,13 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from supernet.loader import text
+from supernet.loader import limits, text
 from supernet.loader.columns import is_number, is_usual
 from supernet.loader.files import File
 from supernet.loader.layout import layout, names_columns
 from supernet.loader.options import Reading
-from supernet.loader.table import SAMPLE, Chunk, Row, Table, check_width, chunk_of
-from supernet.model.errors import InputError
+from supernet.loader.table import SAMPLE, Chunk, Row, Table, check_size, chunk_of
+from supernet.model.errors import InputError, listing
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _COMMENT = re.compile(r"[#%]+(\s|$)|%%|sep=.\s*$")
@@ -35,13 +34,13 @@ def read(file: File, options: Reading, asked: Collection[str] = (), pairs: bool 
     lines = text.split_lines(block[: 2**16] if block.count("\n", 0, 2**16) > 2 * SAMPLE else block)
     top = next((at for at, line in enumerate(lines) if line.strip() and not _COMMENT.match(line)), len(lines))
     comments = [line.strip().lstrip("#% ") for line in lines[:top] if line.strip()]
-    separator = _separator(file.name, lines[top : top + SAMPLE], options.get("separator"), pairs)
+    separator = _separator(file.name, lines[top : top + SAMPLE], options, pairs)
     records = (found for found in split(lines[top:], separator) if any(map(str.strip, found[1])))
     head = [(top + at, [cell.strip() for cell in cells]) for at, cells, _ in islice(records, SAMPLE)]
     if not head:
         raise InputError(f"{file.name} has no rows.")
     rows = [cells for _, cells in head]
-    check_width(file.name, max(map(len, rows)))
+    check_size(file.name, max(map(len, rows)))
     if rows[0][0][:1] in ("#", "%") and all(is_usual(cell.lstrip("#%")) for cell in rows[0]):
         rows[0][0] = rows[0][0][1:]
     found = layout(rows, options.get("header"), asked)
@@ -52,7 +51,7 @@ def read(file: File, options: Reading, asked: Collection[str] = (), pairs: bool 
     start = head[found.start][0] if found.start < len(head) else len(lines)
     body = chain([(start + 1, block[sum(map(len, lines[:start])) :])], blocks)
     notes = list(found.notes)
-    chunks = _chunks(body, separator, len(found.names), notes)
+    chunks = _chunks(file.name, body, separator, len(found.names), notes)
     return Table(
         file.name,
         found.names,
@@ -73,18 +72,24 @@ def split(lines: list[str], separator: str) -> Iterator[tuple[int, list[str], bo
     if separator == " ":
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     at = 0
+
+    def rest(first: int) -> Iterator[str]:
+        for number in range(first, len(lines)):
+            yield "" if number == at and _is_comment(lines[number], separator) else lines[number]
+
     while at < len(lines):
         first = at
-        rest = ("" if _is_comment(lines[n], separator) else lines[n] for n in range(first, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(rest(first), delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
                 yield at, cells, False
                 at = first + reader.line_num
         except csv.Error:
-            cells = _loose_cells(lines[at], separator)
-            yield at, cells, any(cell[:1] == '"' and cell.count('"') % 2 == 1 for cell in cells)
-            at += 1
+            # The lines that a stray quote swallowed are rows. Taking each alone keeps the work linear.
+            for line in lines[at : first + reader.line_num]:
+                cells = [] if _is_comment(line, separator) else _loose_cells(line, separator)
+                yield at, cells, any(cell[:1] == '"' and cell.count('"') % 2 == 1 for cell in cells)
+                at += 1
 
 
 def cells_of(line: str, separator: str) -> list[str]:
@@ -103,64 +108,80 @@ def _is_comment(line: str, separator: str) -> bool:
     return line[:1] in "#%" and bool(_COMMENT.match(line)) and (separator == " " or separator not in line)
 
 
-def _separator(name: str, lines: list[str], stated: str | None, pairs: bool) -> str:
-    if stated:
+def _separator(name: str, lines: list[str], options: Reading, pairs: bool) -> str:
+    """The stated separator, one that stands between usual names, or the one that splits the most rows."""
+    if stated := options.get("separator"):
         separator = _SEPARATORS.get(stated.lower(), stated)
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise InputError(f'separator is "{stated}": it should be one ASCII character, "tab" or "space".')
         return separator
     lines = [line for line in lines if line.strip()]
-    rows = {mark: [cells for _, cells, _ in split(lines, mark) if cells] for mark in "\t;,| "}
-    for mark in "\t;,|":
+    marks = [mark for mark in "\t;,|" if mark != options.get("split") or mark == ","]
+    rows = {mark: [cells for _, cells, _ in split(lines, mark) if cells] for mark in (*marks, " ")}
+    for mark in marks:
         if any(sum(map(is_usual, map(str.strip, row))) >= 2 for row in rows[mark][:1]):
             return mark
-    split_rows = {mark: sum(len(row) > 1 for row in found) for mark, found in rows.items()}
-    best = max("\t;,|", key=split_rows.__getitem__)
-    if best == ";" and split_rows[";"] == split_rows[","] > 0:
-        regular = [mark for mark in ";," if len(Counter(map(len, rows[mark]))) == 1]
-        if all(is_number(cell.strip()) for row in rows[";"] for cell in row[1:] if "," in cell) and not any(
-            "," in row[0] for row in rows[";"]
-        ):
-            return ";"
-        if len(regular) != 1:
-            raise InputError(f'{name} has both "," and ";" in its rows. Name the separator (--separator).')
-        return regular[0]
-    if split_rows[best] and 2 * split_rows[best] >= len(rows[best]) * (1 if pairs else 1.5):
-        return best
-    spaced = len(Counter(map(len, rows[" "]))) == 1 and any(map(is_number, chain(*rows[" "])))
-    if 2 * split_rows[" "] > len(rows[" "]) and (pairs or spaced):
+    counts = {mark: sum(len(row) > 1 for row in found) for mark, found in rows.items()}
+    regular = [mark for mark, found in rows.items() if len(set(map(len, found))) == 1]
+    best = max(marks, key=counts.__getitem__)
+    if best == "," and all(len(row) > 2 for row in rows[" "]) and _has_decimal_commas(rows[" "]):
         return " "
-    return best if split_rows[best] and pairs else ","
+    if best == ";" and counts[";"] == counts[","] > 0 and not _has_decimal_commas(rows[";"]):
+        if (";" in regular) == ("," in regular):
+            raise InputError(f'{name} has both "," and ";" in its rows. Name the separator (--separator).')
+        return ";" if ";" in regular else ","
+    if counts[best] and counts[best] >= len(rows[best]) * (0.5 if pairs else 0.75):
+        return best
+    is_table = pairs or (" " in regular and any(map(is_number, chain(*rows[" "]))))
+    if is_table and 2 * counts[" "] > len(rows[" "]):
+        return " "
+    return best if counts[best] and pairs else ","
+
+
+def _has_decimal_commas(rows: list[list[str]]) -> bool:
+    """Whether every comma stands in a number after the first cell."""
+    cells = ((at, cell.strip()) for row in rows for at, cell in enumerate(row) if "," in cell)
+    return all(at and is_number(cell) and cell[-1] != "," for at, cell in cells)
 
 
 def _chunks(
-    blocks: Iterable[tuple[int, str]], separator: str, width: int, notes: list[str]
+    file: str, blocks: Iterable[tuple[int, str]], separator: str, width: int, notes: list[str]
 ) -> Iterator[Chunk]:
     carried: list[str] = []
-    comments = 0
+    comments, spanning = 0, []
     for (first, block), is_last in _with_last(blocks):
-        chunk = None if carried else _regular(block, first, separator, width)
-        if chunk is None:
-            first, lines = first - len(carried), carried + text.split_lines(block)
-            rows: list[Row] = []
-            faults, carried = {}, []
-            for at, cells, unclosed in split(lines, separator):
-                if unclosed and not is_last and _ends_within_a_cell(lines[at:]):
-                    carried = lines[at:]
-                    break
-                if unclosed:
-                    faults[len(rows)] = "opens a quote that never closes"
-                if cells:
-                    rows.append((first + at, cells))
-                comments += not cells and bool(lines[at].strip())
-            chunk = chunk_of(rows, width, faults)
-        yield chunk
+        if not carried and (chunk := _regular(block, first, separator, width)):
+            yield chunk
+            continue
+        first, lines = first - len(carried), carried + text.split_lines(block)
+        to_end = np.cumsum([len(line) for line in reversed(lines)])[::-1]
+        rows: list[Row] = []
+        faults, carried = {}, []
+        for at, cells, unclosed in split(lines, separator):
+            if unclosed and not is_last and to_end[at] < 2 * csv.field_size_limit():
+                carried = lines[at:]  # the quote may close in the next block
+                break
+            if unclosed:
+                faults[len(rows)] = (
+                    f"opens a quote that does not close in {csv.field_size_limit():,} characters"
+                )
+            elif '"' in lines[at] and "\n" in "".join(cells):
+                spanning.append(first + at)
+            if cells:
+                rows.append((first + at, cells))
+            comments += not cells and bool(lines[at].strip())
+        yield chunk_of(file, rows, width, faults)
     if comments:
-        notes.append(f"Passed over {comments:,} comment lines among the rows.")
+        notes.append(f"Comment lines among the rows, passed over: {comments:,}.")
+    if spanning:
+        notes.append(f"A quoted cell runs over several lines, from line {listing(spanning, 3)}.")
 
 
 def _regular(block: str, first: int, separator: str, width: int) -> Chunk | None:
-    """The block's rows, if each line is a row of this width whose quotes enclose whole cells."""
+    """The block's rows, if each line is a row of this width whose quotes enclose whole cells.
+
+    Empty cells may follow, as where every line ends in the separator.
+    """
     if any(mark in block and re.search(rf"(^|[\r\n]){mark}", block) for mark in "#%"):
         return None
     if separator == " " and (block[:1] == " " or any(gap in block for gap in ("  ", "\t", "\n ", "\r "))):
@@ -170,7 +191,9 @@ def _regular(block: str, first: int, separator: str, width: int) -> Chunk | None
         cell = rf'("([^"\r\n]|"")*"|[^"\r\n{mark}]*)'
         if not pc.match_substring_regex(block, rf"^({cell}[\r\n{mark}])*{cell}$").as_py():
             return None
-    names = [str(column) for column in range(width)]
+    top = re.split(r"[\r\n]", block, maxsplit=1)[0]
+    padded = max(width, top.count(separator) + 1) if top.endswith(separator) else width
+    names = [str(column) for column in range(min(padded, limits.COLUMNS))]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block.encode()),
@@ -180,11 +203,9 @@ def _regular(block: str, first: int, separator: str, width: int) -> Chunk | None
         )
     except pa.ArrowInvalid:
         return None
-    return Chunk([column.combine_chunks() for column in table.columns], first + np.arange(len(table)))
-
-
-def _ends_within_a_cell(lines: list[str]) -> bool:
-    return len(lines) < csv.field_size_limit() and sum(map(len, lines)) < 2 * csv.field_size_limit()
+    if any(pc.max(pc.binary_length(column)).as_py() for column in table.columns[width:]):
+        return None
+    return Chunk([column.combine_chunks() for column in table.columns[:width]], first + np.arange(len(table)))
 
 
 def _with_last(blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[tuple[int, str], bool]]:

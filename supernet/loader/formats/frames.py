@@ -7,12 +7,15 @@ import pandas as pd
 import pyarrow as pa
 
 from supernet.loader.table import Chunk, Table, array_of, as_text, decoded, numbered, sample_of
+from supernet.model.errors import InputError
 
 _ROWS = 1_000_000
 
 
 def read(frame: pd.DataFrame, pairs: bool) -> Table:
     """The frame's table, led by its index if that holds ids. Rows count from 1."""
+    if not frame.shape[1]:
+        raise InputError("The DataFrame has no columns.")
     index = frame.index
     counts_rows = index.dtype.kind in "iu" and (pairs or index.equals(pd.RangeIndex(len(index))))
     square = len(index) > 3 and index.equals(frame.columns)

@@ -82,7 +82,7 @@ def _vertices(
     file: File, section: _Section, name: str, earlier: list[_Vertices], notes: list[str]
 ) -> _Vertices:
     size, first_mode = [*section.rest.split(), "0", "0"][:2]
-    room = limits.DECLARED_NODES - sum(len(vertices.ids) for vertices in earlier)
+    room = max(len(section.rows), limits.DECLARED_NODES - sum(len(vertices.ids) for vertices in earlier))
     numbers = list(map(str, range(1, _number(file, section.line, size, room, "a count of vertices") + 1)))
     labels = numbers.copy()
     for line, words in section.rows:

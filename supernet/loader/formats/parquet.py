@@ -20,6 +20,7 @@ def read(file: File) -> Table:
             parquet, start = pyarrow.parquet.ParquetFile(stream), 1
             names.extend(name.replace("__index_level_0__", "") for name in parquet.schema_arrow.names)
             for batch in parquet.iter_batches(batch_size=500_000):
+                batch.validate(full=True)
                 yield Chunk(list(map(decoded, batch.columns)), start + np.arange(len(batch)))
                 start += len(batch)
 

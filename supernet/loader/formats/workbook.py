@@ -7,20 +7,23 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from supernet.loader import limits
 from supernet.loader.files import File, check_document, check_expansion, readable
 from supernet.loader.layout import layout
 from supernet.loader.options import Reading
 from supernet.loader.table import SAMPLE, Row, Table, as_text, from_rows
 from supernet.model.errors import InputError, listing, unknown
 
-_ROWS, _CELLS = 2**20, 50_000_000
+_ROWS = 2**20
 
 
-def read(file: File, options: Reading, asked: Collection[str]) -> Table:
-    filled = sheets(file)
+def read(file: File, options: Reading, asked: Collection[str], pairs: bool) -> Table:
+    """Pairs cannot be on a sheet of one column, such as a page of remarks."""
+    widths = sheets(file)
     sheet = options.get("sheet")
-    if sheet and sheet not in filled:
-        raise unknown("sheet with rows named", sheet, filled)
+    if sheet and sheet not in widths:
+        raise unknown("sheet with rows named", sheet, widths)
+    filled = [name for name, width in widths.items() if width > pairs] or list(widths)
     if not sheet and len(filled) > 1:
         raise InputError(
             f"{file.name} has the sheets {listing(filled, 10)}. Choose one with sheet (--sheet)."
@@ -36,18 +39,17 @@ def read(file: File, options: Reading, asked: Collection[str]) -> Table:
     return from_rows(file.name, found.names, body, header=found.header, unit="row", notes=found.notes)
 
 
-def sheets(file: File) -> list[str]:
-    """The names of the sheets that have anything in their first rows."""
+def sheets(file: File) -> dict[str, int]:
+    """The most cells in one of its first rows, for each sheet that has any."""
     import openpyxl
 
+    widths = {}
     with _opened(file) as content:
-        return [
-            sheet.title
-            for sheet in openpyxl.load_workbook(content, read_only=True).worksheets
-            if any(
-                cell is not None for row in sheet.iter_rows(max_row=SAMPLE, values_only=True) for cell in row
-            )
-        ]
+        for sheet in openpyxl.load_workbook(content, read_only=True).worksheets:
+            sheet.reset_dimensions()
+            rows = sheet.iter_rows(max_row=SAMPLE, values_only=True)
+            widths[sheet.title] = max((len(row) - row.count(None) for row in rows), default=0)
+    return {name: width for name, width in widths.items() if width}
 
 
 @contextmanager
@@ -95,6 +97,8 @@ def _rows(file: File, content: io.BytesIO, name: str, saved: bool) -> Iterator[t
     count = 0
     for line, cells in enumerate(sheet.iter_rows(), 1):
         count += len(cells)
-        if line > _ROWS or count > _CELLS:
-            raise InputError(f"{file.name} is past the limit of {_ROWS:,} rows and {_CELLS:,} cells a sheet.")
+        if line > _ROWS or count > limits.CELLS:
+            raise InputError(
+                f"{file.name} is past the limit of {_ROWS:,} rows and {limits.CELLS:,} cells a sheet."
+            )
         yield line, cells
