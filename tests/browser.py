@@ -94,7 +94,7 @@ def _explore(page):
     if heading.text_content() == "Communities":
         community = drawn(page)[0]
         click_node(page, community)
-        expect(status).to_contain_text(community["label"])
+        expect(status).to_contain_text(f"Community {community['label'].partition(':')[0]}")
     click_node(page, max(drawn(page), key=lambda node: node["size"]))
     expect(page.locator("#network-panel summary").first).to_contain_text("neighbour")
     name, everything = heading.text_content(), len(drawn(page, "edges"))

@@ -39,7 +39,7 @@ class Column:
 class Table:
     caption: str
     columns: list[Column]
-    total: int
+    cut: bool
 
     @property
     def rows(self) -> list[tuple[Cell, ...]]:
@@ -49,7 +49,7 @@ class Table:
 def table(caption: str, frame: pd.DataFrame, most: int = 100) -> Table:
     """The first rows of a table, formatted."""
     columns = [_column(str(name), plain(cells)) for name, cells in frame.head(most).items()]
-    return Table(caption, columns, len(frame))
+    return Table(caption, columns, len(frame) > most)
 
 
 def text(value: Any) -> str:
@@ -105,6 +105,10 @@ def _number_format(name: str, numbers: list[float]) -> Callable[[float], str]:
     else:
         decimals = min(6, max(1, 2 - math.floor(math.log10(max(map(abs, numbers))))))
         decimals = 3 if max(map(abs, numbers)) == 1 else decimals
+        exact = (
+            fewer for fewer in range(1, decimals) if all(round(n, fewer) == round(n, 9) for n in numbers)
+        )
+        decimals = next(exact, decimals)
 
     def write(number: float) -> str:
         if decimals == 0:

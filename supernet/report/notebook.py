@@ -29,7 +29,7 @@ def _table(table: display.Table) -> str:
         )
         return f"<tr>{''.join(cells)}</tr>"
 
-    cut = f" (first {_ROWS} of {table.total:,} rows)" if table.total > _ROWS else ""
+    cut = f" (first {_ROWS} rows)" if table.cut else ""
     head = row("th", [column.heading for column in table.columns])
     body = "".join(row("td", [cell.text for cell in cells]) for cells in table.rows)
     return (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from supernet.model.layer import Layer
@@ -48,11 +49,16 @@ def _layers(layers: Sequence[Layer]) -> pd.DataFrame:
 
 def _relations(network: Supernetwork) -> pd.DataFrame:
     rows = [
-        (meaning, len(part.rows), len(part.columns), part.matrix.nnz)
+        (
+            meaning,
+            np.count_nonzero(np.diff(part.matrix.indptr)),
+            len(np.unique(part.matrix.indices)),
+            part.matrix.nnz,
+        )
         for key, meaning in _RELATIONS.items()
         if (part := getattr(network, key))
     ]
-    return pd.DataFrame(rows, columns=["relation", "from", "to", "links"])
+    return pd.DataFrame(rows, columns=["relation", "distinct sources", "distinct targets", "links"])
 
 
 def _attributes(attributes: pd.DataFrame) -> pd.DataFrame:

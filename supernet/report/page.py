@@ -80,7 +80,7 @@ def write_report(
     chapters = _chapters(results)
     parts = (part for chapter in chapters.values() for part in chapter)
     telling_first = sorted(parts, key=lambda part: part.result.analysis in _STRUCTURE)
-    style = _read("assets/report.css") + _read("assets/network.css")
+    style = "".join(_read(f"assets/{name}.css") for name in ("results", "network", "report"))
     scripts = [_read(name) for name in ("assets/page.js", *(_VIEW_SCRIPTS if view else ()))]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "assets"),
@@ -89,7 +89,7 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(base64=_base64, text=display.text, count="{:,}".format)
+    templates.filters.update(base64=_base64, text=display.text)
     page = templates.get_template("report.html.jinja").render(
         title=title,
         about=about,
@@ -116,7 +116,7 @@ def _chapters(results: Mapping[str, Result]) -> dict[str, list[_Part]]:
         part = _Part(
             name=name,
             anchor=anchor,
-            heading=result.title if titles.count(result.title) == 1 else f"{result.title}: {name}",
+            heading=result.title if titles.count(result.title) == 1 else f"{result.title} ({name})",
             result=result,
             findings=result.findings(),
             leading=2 if len(results) <= _FEW or result.analysis in _HEADLINES else 1,

@@ -12,4 +12,4 @@ def test_a_notebook_shows_findings_the_first_rows_and_notes_as_text():
     rows = [[cell.text for cell in row] for row in shown.iter("tr")]
     assert rows == [[AWKWARD[0], "share"], *([text, f"{n / 12:.3f}"] for n, text in enumerate(AWKWARD[:10]))]
     lines = ["".join(line.itertext()) for line in shown.iter("p")]
-    assert lines == [AWKWARD[0], "Every row (first 10 of 12 rows)", AWKWARD[5]]
+    assert lines == [AWKWARD[0], "Every row (first 10 rows)", AWKWARD[5]]

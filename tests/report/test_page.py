@@ -43,7 +43,7 @@ def test_tables_sort_by_value_with_gaps_last_and_unfold(page, tmp_path):
     path = write_report(tmp_path / "r.html", {"a": Sample(table=pd.DataFrame({"n": values}))}, title="t")
     with opened(page, path):
         assert page.locator("td:visible").count() == 10
-        assert "first 100 of 154 rows" in page.inner_text(".under")
+        assert "only the first 100 rows" in page.inner_text(".under")
         page.click("th button")
         assert texts(page, "td")[:2] == ["1,200.2", "115.0"]
         page.click("th button")
@@ -69,7 +69,7 @@ def test_the_page_offers_the_figures_that_the_folder_holds(page, tmp_path):
 def test_empty_results_and_layers_make_a_report(page, tmp_path):
     results = {"a": Sample(table=pd.DataFrame(columns=["n"])), "A": Sample(table=pd.DataFrame())}
     check_report(page, write_report(tmp_path / "r.html", results, title="t", layers=[layer("aa")]))
-    assert texts(page, "h3") == ["A sample: a", "A sample: A"]
+    assert texts(page, "h3") == ["A sample (a)", "A sample (A)"]
 
 
 def test_the_same_study_gives_the_same_file(tmp_path):
@@ -86,6 +86,7 @@ def test_the_same_study_gives_the_same_file(tmp_path):
         ("density", [0.00412, 0.0000031], ["0.00412", "3.1e-06"]),
         ("correlation", [1.0, -0.45021], ["1.000", "-0.450"]),
         ("p_value", [0.0001, 1.0], ["0.0001", "1.000"]),
+        ("alpha", [0.05, 0.1 + 0.2], ["0.05", "0.30"]),
         ("ties", [12717.0, 3.0], ["12,717", "3"]),
         ("id", ["1700000000000000001", "007"], ["1700000000000000001", "007"]),
         ("exact", [True, False], ["yes", "no"]),

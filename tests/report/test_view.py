@@ -135,6 +135,9 @@ def test_a_large_network_opens_by_community_and_says_what_it_leaves_out(page, tm
     click_node(page, drawn(page)[2])
     expect(status).to_contain_text("Community 2. The 120 best-connected of 370 members.")
     assert {node["label"].split("-")[0] for node in drawn(page)} == {"2"}
+    page.click("#network-home")
+    page.click("text=Draw the 300 best-connected entities")
+    assert {f"{ring}-0" for ring in range(25)} <= {node["label"] for node in drawn(page)}
     search(page, "24-7")
     assert {node["label"] for node in drawn(page)} == {"24-6", "24-7", "24-8"}
 
@@ -159,3 +162,11 @@ def test_past_the_limit_on_bytes_the_least_connected_entities_go(monkeypatch, pl
     data, ties = unpacked(found)
     assert len(found.packed) <= 12_000 and len(ties["bridge"]) == 24
     assert f"holds the {len(data['ids']):,} best-connected of 5,500 entities" in found.notes[0]
+
+
+def test_a_pair_over_a_threshold_is_listed_for_both_of_its_entities():
+    results = {"similar": sn.similar(incidence({"a": "xy", "b": "xy", "c": "z"}), threshold=0.5)}
+    data, _ = unpacked(view.network_view(results, [layer("ac bc")], sn.Supernetwork(), pd.DataFrame()))
+    (similar,) = data["lists"]
+    pairs = zip(np.cumsum(similar["owners"]), similar["items"], strict=True)
+    assert [data["ids"][owner] + data["ids"][item] for owner, item in pairs] == ["ab", "ba"]

@@ -20,7 +20,10 @@ class Canvas {
     },
     { selector: "node.labelled, node.hovered", style: { label: "data(label)", "z-index": 2 } },
     { selector: "node.hovered", style: { "z-index": 4 } },
-    { selector: "node.chosen", style: { "border-width": 3, "border-color": "#1c2430", "font-weight": "bold", "z-index": 3 } },
+    {
+      selector: "node.chosen",
+      style: { "border-width": 3, "border-color": "#1c2430", "font-weight": "bold", "z-index": 3 },
+    },
     { selector: "node.faded", style: { opacity: 0.18 } },
     {
       selector: "edge",
@@ -45,8 +48,19 @@ class Canvas {
   /** `onTap` gets the key of the tapped node, or null for the background. */
   constructor(container, onTap) {
     // The wheel scrolls the page. With Ctrl, as a pinch on a touchpad sends it, it zooms.
-    container.parentElement.addEventListener("wheel", (event) => event.ctrlKey || event.metaKey || event.stopPropagation(), true);
-    const cy = cytoscape({ container, style: Canvas.STYLE, minZoom: 0.3, maxZoom: 10, autounselectify: true, boxSelectionEnabled: false });
+    container.parentElement.addEventListener(
+      "wheel",
+      (event) => event.ctrlKey || event.metaKey || event.stopPropagation(),
+      true,
+    );
+    const cy = cytoscape({
+      container,
+      style: Canvas.STYLE,
+      minZoom: 0.3,
+      maxZoom: 10,
+      autounselectify: true,
+      boxSelectionEnabled: false,
+    });
     this.cy = cy;
     cy.on("tap", ({ target }) => onTap(target === cy ? null : target.data("key")));
     cy.on("mouseover mouseout", "node", ({ target, type }) => {
@@ -70,7 +84,13 @@ class Canvas {
     cy.elements().remove();
     cy.add(
       nodes.map(({ key, label, colour, size, x, y }) => ({
-        data: { id: `n${key}`, key, colour, size: scale * (8 + (largest - 8) * size), label: label.length > 26 ? `${label.slice(0, 25)}…` : label },
+        data: {
+          id: `n${key}`,
+          key,
+          colour,
+          size: scale * (8 + (largest - 8) * size),
+          label: label.length > 26 ? `${label.slice(0, 25)}…` : label,
+        },
         position: { x: side + (x / 1000) * (cy.width() - 2 * side), y: top + (y / 1000) * (cy.height() - top - side) },
       })),
     );
@@ -86,7 +106,9 @@ class Canvas {
     const opacity = Math.min(0.32, 6 / Math.sqrt(Math.min(most, edges.length)));
     const elements = edges.map((edge, number) => {
       const width = 0.8 + (widest - 0.8) * ((edge.strength - weakest) / (strongest - weakest) || 0);
-      return { data: { ...edge, id: `e${number}`, source: `n${edge.source}`, target: `n${edge.target}`, width, opacity } };
+      return {
+        data: { ...edge, id: `e${number}`, source: `n${edge.source}`, target: `n${edge.target}`, width, opacity },
+      };
     });
     this.cy.edges().remove();
     this.cy.add(elements.slice(0, most));
@@ -104,7 +126,9 @@ class Canvas {
       if (node.empty()) return;
       cy.add(this.spare.filter(({ data }) => data.source === id || data.target === id)).addClass("spare");
       const near = node.closedNeighborhood().nodes();
-      cy.elements().difference(near.union(near.edgesWith(near))).addClass("faded");
+      cy.elements()
+        .difference(near.union(near.edgesWith(near)))
+        .addClass("faded");
       node.addClass("chosen").connectedEdges().addClass("near");
     });
     this.label();
@@ -130,7 +154,8 @@ class Canvas {
         const visible = x > 0 && x < cy.width();
         const shift = visible ? Math.max(0, half - x) - Math.max(0, x + half - cy.width()) : 0;
         const box = { x: x + shift, y: y + (node.data("size") * cy.zoom()) / 2, half };
-        const collides = (other) => Math.abs(other.x - box.x) < other.half + box.half + gapX && Math.abs(other.y - box.y) < gapY;
+        const collides = (other) =>
+          Math.abs(other.x - box.x) < other.half + box.half + gapX && Math.abs(other.y - box.y) < gapY;
         const free = !node.hasClass("faded") && !boxes.some(collides);
         node.toggleClass("labelled", free).style("text-margin-x", shift / cy.zoom());
         if (free) boxes.push(box);

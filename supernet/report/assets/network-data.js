@@ -98,7 +98,9 @@ class Network {
       found.push({ name: "community", classes, of: (entity) => this.community[entity] });
     }
     for (const { name, values } of this.attributes) {
-      const classes = [...new Set(values)].filter(Boolean).sort(new Intl.Collator(undefined, { numeric: true }).compare);
+      const classes = [...new Set(values)]
+        .filter(Boolean)
+        .sort(new Intl.Collator(undefined, { numeric: true }).compare);
       if (classes.length > 1 && classes.length <= most) {
         found.push({ name, classes, of: (entity) => classes.indexOf(values[entity]) });
       }

@@ -27,7 +27,7 @@ class Panel {
   static FIRST = 5;
   static MORE = 50;
 
-  /** `view` has the network, and the actions `choose`, `openCommunity` and `openNeighbourhood`. */
+  /** `view` has the network, and the actions `choose` and `open...`. */
   constructor(container, view) {
     Object.assign(this, { container, view, network: view.network });
   }
@@ -41,9 +41,17 @@ class Panel {
     const { network } = this;
     const row = (core, number) => {
       const names = core.members.slice(0, 3).map((entity) => network.name(entity));
-      return this.row(this.communityLink(number), figure(network.communities[number].size), names.join(", "));
+      const { size, interests } = network.communities[number];
+      return this.row(this.communityLink(number), figure(size), interests || `around ${names.join(", ")}`);
     };
-    this.show(element("h3", {}, "Communities"), this.section("Size and leading members", network.cores, row, Infinity));
+    const together = link(`Draw the ${figure(network.whole.members.length)} best-connected entities`, () =>
+      this.view.openWhole(),
+    );
+    this.show(
+      element("h3", {}, "Communities"),
+      together,
+      this.section("Largest first", network.cores, row, Infinity, "members"),
+    );
   }
 
   showMembers(title, members) {
@@ -54,9 +62,15 @@ class Panel {
 
   showEntity(entity) {
     const { network, view } = this;
-    const facts = network.attributes.filter(({ values }) => values[entity]).map(({ name, values }) => `${name}: ${values[entity]}`);
+    const facts = network.attributes
+      .filter(({ values }) => values[entity])
+      .map(({ name, values }) => `${name}: ${values[entity]}`);
     if (network.names[entity]) facts.unshift(`id: ${network.ids[entity]}`);
-    const layers = network.layers.map((layer, number) => ({ layer, number, neighbours: network.neighbours(entity, number) }));
+    const layers = network.layers.map((layer, number) => ({
+      layer,
+      number,
+      neighbours: network.neighbours(entity, number),
+    }));
     const held = layers.flatMap(({ neighbours }) => neighbours).reduce((sum, { ties }) => sum + ties, 0);
     const degree = network.degree[entity];
     layers.sort((a, b) => (b.number === view.layer) - (a.number === view.layer));
@@ -64,16 +78,31 @@ class Panel {
       element("h3", {}, network.name(entity)),
       network.community[entity] >= 0 && element("p", {}, this.communityLink(network.community[entity])),
       ...facts.map((fact) => element("p", { className: "quiet" }, fact)),
-      element("p", { className: "quiet" }, counted(degree, "tie", "ties"), held < degree && `, ${figure(held)} of them in this file`),
-      held && view.scene.centre !== entity && element("p", {}, link("Draw its neighbourhood", () => view.openNeighbourhood(entity))),
-      ...layers.filter(({ neighbours }) => neighbours.length).map(({ layer, neighbours }, rank) => this.ties(layer, neighbours, rank === 0)),
+      element(
+        "p",
+        { className: "quiet" },
+        counted(degree, "tie", "ties"),
+        held < degree && `, ${figure(held)} of them in this file`,
+      ),
+      held &&
+        view.scene.centre !== entity &&
+        element(
+          "p",
+          {},
+          link("Draw its neighbourhood", () => view.openNeighbourhood(entity)),
+        ),
+      ...layers
+        .filter(({ neighbours }) => neighbours.length)
+        .map(({ layer, neighbours }, rank) => this.ties(layer, neighbours, rank === 0)),
       ...network.lists.map((list) => this.list(list, entity)),
     );
   }
 
   ties(layer, neighbours, open) {
     const weights = ({ sent, received }) =>
-      layer.directed ? [sent && `${figure(sent)} out`, received && `${figure(received)} in`].filter(Boolean).join(", ") : figure(sent + received);
+      layer.directed
+        ? [sent && `${figure(sent)} out`, received && `${figure(received)} in`].filter(Boolean).join(", ")
+        : figure(sent + received);
     const row = (neighbour) => this.row(this.entityLink(neighbour.entity), weights(neighbour));
     const title = `${layer.name}: ${counted(neighbours.length, "neighbour", "neighbours")}`;
     return Object.assign(this.section(title, neighbours, row, Panel.FIRST, "weight"), { open });
@@ -87,7 +116,8 @@ class Panel {
       const tags = entries.map(({ label }) => element("span", { className: "tag" }, label));
       return this.folding(list.title, null, element("p", {}, ...tags, rest && `and ${figure(rest)} more`));
     }
-    const row = ({ entity, label, score, reason }) => this.row(label ?? this.entityLink(entity), score < 0.1 || score > 1 ? figure(score) : score.toFixed(2), reason);
+    const row = ({ entity, label, score, reason }) =>
+      this.row(label ?? this.entityLink(entity), score < 0.1 || score > 1 ? figure(score) : score.toFixed(2), reason);
     return this.section(list.title, entries, row, Panel.FIRST, "score");
   }
 
@@ -107,11 +137,22 @@ class Panel {
   }
 
   folding(title, unit, ...content) {
-    return element("details", { open: true }, element("summary", {}, title, unit && element("small", {}, unit)), ...content);
+    return element(
+      "details",
+      { open: true },
+      element("summary", {}, title, unit && element("small", {}, unit)),
+      ...content,
+    );
   }
 
   row(subject, value, reason) {
-    return element("li", {}, element("span", {}, subject), element("span", { className: "number" }, value), reason && element("small", {}, reason));
+    return element(
+      "li",
+      {},
+      element("span", {}, subject),
+      element("span", { className: "number" }, value),
+      reason && element("small", {}, reason),
+    );
   }
 
   entityLink(entity) {
@@ -120,6 +161,11 @@ class Panel {
 
   communityLink(number) {
     const { name } = this.network.communities[number];
-    return element("span", {}, swatch(number), this.network.cores[number] ? link(name, () => this.view.openCommunity(number)) : name);
+    return element(
+      "span",
+      {},
+      swatch(number),
+      this.network.cores[number] ? link(name, () => this.view.openCommunity(number)) : name,
+    );
   }
 }

@@ -93,21 +93,32 @@ class View {
   }
 
   openHome() {
+    const { cores, communityCount } = this.network;
+    if (!cores.length) return this.openWhole();
+    const says = View.selection(cores.length, communityCount, "community", "communities", "largest");
+    this.open({
+      home: true,
+      says: `${says} Click one to open it. Size shows members, and a line's width the ties between two.`,
+    });
+  }
+
+  openWhole() {
     const { whole, tied, cores, communityCount } = this.network;
-    if (whole) {
-      const says = View.selection(whole.members.length, tied, "entity with a tie", "entities with a tie", "best-connected");
-      const placing = communityCount > 1 ? " Members of a community are placed together." : "";
-      this.open({ ...whole, home: true, title: "Entities", says: says + placing });
-    } else {
-      const says = View.selection(cores.length, communityCount, "community", "communities", "largest");
-      this.open({ home: true, says: `${says} Click one to open it. Size shows members, and a line's width the ties between two.` });
-    }
+    const says = View.selection(
+      whole.members.length,
+      tied,
+      "entity with a tie",
+      "entities with a tie",
+      "best-connected",
+    );
+    const placing = communityCount > 1 ? " Members of a community are placed together." : "";
+    this.open({ ...whole, home: !cores.length, title: "Entities", says: says + placing });
   }
 
   openCommunity(number) {
-    const [core, { name, size }] = [this.network.cores[number], this.network.communities[number]];
+    const [core, { name, size, interests }] = [this.network.cores[number], this.network.communities[number]];
     const says = View.selection(core.members.length, size, "member", "members", "best-connected");
-    this.open({ ...core, title: name, says: `${name}. ${says}` });
+    this.open({ ...core, title: name, says: `${name}${interests && ` (${interests})`}. ${says}` });
   }
 
   openNeighbourhood(centre) {
@@ -128,8 +139,11 @@ class View {
     part("colour").disabled = !scene.members;
     const classes = [...new Set(scene.members?.map(colouring.of))].sort((a, b) => a - b);
     const named = classes.filter((number) => number >= 0 && number < COLOURS.length);
-    part("legend").replaceChildren(...named.map((number) => element("li", {}, swatch(number), colouring.classes[number])));
-    if (named.length && named.length < classes.length) part("legend").append(element("li", {}, swatch(-1), "other or none"));
+    part("legend").replaceChildren(
+      ...named.map((number) => element("li", {}, swatch(number), colouring.classes[number])),
+    );
+    if (named.length && named.length < classes.length)
+      part("legend").append(element("li", {}, swatch(-1), "other or none"));
     if (scene.members) {
       const most = Math.max(1, ...scene.members.map((entity) => network.degree[entity]));
       const node = (key, i) => ({
@@ -143,9 +157,9 @@ class View {
       this.canvas.setNodes(scene.members.map(node), scene.members.length > 150 ? 16 : 26);
     } else {
       const { x, y } = View.ring(network.cores.length, 1);
-      const node = ({ label, size }, key) => ({
+      const node = ({ label, size, interests }, key) => ({
         key,
-        label,
+        label: interests && network.cores.length <= 8 ? `${label}: ${interests}` : label,
         colour: colour(key),
         size: Math.sqrt(size / network.communities[0].size),
         x: x[key],
@@ -166,21 +180,32 @@ class View {
       says += " Size shows the number of ties. Click an entity for its neighbours and reasons.";
     } else {
       const pairs = network.cores.flatMap((_, source) =>
-        Array.from({ length: source }, (_, target) => ({ source, target, strength: network.between(source, target, layer) })),
+        Array.from({ length: source }, (_, target) => ({
+          source,
+          target,
+          strength: network.between(source, target, layer),
+        })),
       );
-      this.canvas.setEdges(pairs.filter(({ strength }) => strength).sort((a, b) => b.strength - a.strength), 14, Infinity);
+      this.canvas.setEdges(
+        pairs.filter(({ strength }) => strength).sort((a, b) => b.strength - a.strength),
+        14,
+        Infinity,
+      );
     }
     this.part("status").textContent = says;
     this.choose(this.chosen);
   }
 
   static selection(shown, total, one, many, best) {
-    return shown < total ? `The ${figure(shown)} ${best} of ${counted(total, one, many)}.` : `${counted(total, one, many)}.`;
+    return shown < total
+      ? `The ${figure(shown)} ${best} of ${counted(total, one, many)}.`
+      : `${counted(total, one, many)}.`;
   }
 
   /** Places around a circle; every second one stands at the radius `inner`. */
   static ring(count, inner) {
-    const along = (wave) => Array.from({ length: count }, (_, i) => 500 + 500 * (i % 2 ? inner : 1) * wave((2 * Math.PI * i) / count));
+    const along = (wave) =>
+      Array.from({ length: count }, (_, i) => 500 + 500 * (i % 2 ? inner : 1) * wave((2 * Math.PI * i) / count));
     return { x: along(Math.sin), y: along((angle) => -Math.cos(angle)) };
   }
 }

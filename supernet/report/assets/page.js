@@ -1,7 +1,7 @@
 // Sortable tables, figure downloads, and the reader's place in the contents.
 "use strict";
 {
-  const FOLDED_ROWS = 10; // as in report.css
+  const FOLDED_ROWS = 10; // as in results.css
   const collator = new Intl.Collator(undefined, { numeric: true });
 
   function sortBy(heading) {
@@ -53,6 +53,9 @@
     image.closest("figure").querySelector("a.svg").href = image.src;
     image.addEventListener("click", () => image.classList.toggle("enlarged"));
   }
+  addEventListener("beforeprint", () => {
+    for (const more of document.querySelectorAll("details.more")) more.open = true;
+  });
   addEventListener("scroll", followReader, { passive: true });
   followReader();
 }

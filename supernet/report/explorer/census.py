@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from supernet.analytics.communities.found import Communities
 from supernet.model.ids import as_ids, positions, union
 from supernet.model.layer import Layer
 from supernet.model.result import Result
@@ -20,6 +21,7 @@ class Census:
         degree: Ties in all layers together, in either direction.
         community: A position in `communities`, or -1.
         communities: The size of each community by its label, the largest first.
+        marks: The interests that set a community apart, by its label.
         places: For each layer, where its own ids stand in `ids`.
     """
 
@@ -28,6 +30,7 @@ class Census:
     degree: np.ndarray
     community: np.ndarray
     communities: pd.Series
+    marks: dict[int, str]
     places: list[np.ndarray]
 
 
@@ -64,4 +67,12 @@ def take_census(
     sizes = assigned.groupby("community").size().sort_values(ascending=False, kind="stable")
     community = np.full(len(ids), -1)
     community[positions(members, ids)] = sizes.index.get_indexer(assigned["community"])
-    return Census(ids, names, degree, community, sizes, places)
+    return Census(ids, names, degree, community, sizes, _marks(partition), places)
+
+
+def _marks(partition: Result | None) -> dict[int, str]:
+    if not isinstance(partition, Communities):
+        return {}
+    return (
+        partition.interests.groupby("community").head(3).groupby("community")["name"].agg(", ".join).to_dict()
+    )

@@ -43,7 +43,9 @@ def lists(results: Mapping[str, Result], network: Supernetwork, ids: pd.Index) -
 
 
 def _similar(result: Result, ids: pd.Index) -> dict[str, Any]:
-    table = result.table
+    table = result.table[result.table["score"] > 0]
+    if result.parameters["threshold"] is not None or result.parameters["among"]:  # each pair stands once
+        table = pd.concat([table, table.rename(columns={"source": "target", "target": "source"})])
     owners, items = _find(table["source"], ids), _find(table["target"], ids)
     rows = _best(owners, items, table["score"].to_numpy(), _SUGGESTIONS)
     reasons = [

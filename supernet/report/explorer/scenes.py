@@ -16,6 +16,9 @@ COMMUNITIES = 20
 """How many communities of a larger network can be opened."""
 CORE = 120
 """How many members an opened community shows."""
+_LEADERS = 300  # drawn together, from all communities of a larger network
+_SLIGHT = 0.02  # of the largest community: smaller ones would only crowd the overview
+_FEWEST = 4
 
 
 def casts(census: Census, by_degree: np.ndarray) -> dict[int, np.ndarray]:
@@ -24,8 +27,10 @@ def casts(census: Census, by_degree: np.ndarray) -> dict[int, np.ndarray]:
     if len(tied) <= WHOLE or len(census.communities) < 2:
         return {-1: tied[:WHOLE]}
     community = census.community[by_degree]
-    count = min(COMMUNITIES, len(census.communities))
-    return {number: by_degree[community == number][:CORE] for number in range(count)}
+    sizes = census.communities.to_numpy()
+    count = min(COMMUNITIES, len(sizes), max(_FEWEST, int((sizes >= _SLIGHT * sizes[0]).sum())))
+    cores = {number: by_degree[community == number][:CORE] for number in range(count)}
+    return {-1: tied[:_LEADERS]} | cores
 
 
 def scene(members: np.ndarray, ties: sp.csr_array, community: np.ndarray) -> dict[str, list[int]]:

@@ -44,7 +44,7 @@ def network_view(
     by_degree = np.argsort(-census.degree, kind="stable")
     casts = scenes.casts(census, by_degree)
     order = pd.unique(np.concatenate([*casts.values(), by_degree]))  # whoever is drawn is never left out
-    drawn = sum(map(len, casts.values()))
+    drawn = len(np.unique(np.concatenate([*casts.values()])))
     shown = _shown(attributes)
     fixed = _scenery(layers, census, casts, order[:drawn])
 
@@ -87,7 +87,7 @@ def _scenery(
         key: scenes.scene(number.get_indexer(cast), ties, census.community[drawn])
         for key, cast in casts.items()
     }
-    whole = laid_out.pop(-1, None)
+    whole = laid_out.pop(-1)
     return {
         "tied": int(np.count_nonzero(census.degree)),
         "whole": whole,
@@ -108,7 +108,7 @@ def _entities(census: Census, kept: np.ndarray, attributes: pd.DataFrame) -> dic
         "degree": census.degree[kept].tolist(),
         "community": np.where(community >= 0, np.searchsorted(used, community), -1).tolist(),
         "communities": [
-            {"label": display.text(label), "size": size}
+            {"label": display.text(label), "size": size, "interests": census.marks.get(label, "")}
             for label, size in census.communities.iloc[used].items()
         ],
         "communityCount": len(census.communities),

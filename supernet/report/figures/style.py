@@ -62,7 +62,7 @@ def log_axes(axes: Axes, which: str = "xy") -> None:
     for letter in which:
         getattr(axes, f"set_{letter}scale")("log")
         axis = getattr(axes, f"{letter}axis")
-        axis.set_major_formatter(lambda value, _: f"{value:,g}")
+        axis.set_major_formatter(lambda value, _: f"{value:,.12g}")
         axis.set_minor_formatter("")
 
 
