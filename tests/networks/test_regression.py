@@ -119,7 +119,7 @@ def test_collinear_and_constant_terms_are_named_and_stop_nothing():
 )
 def test_no_test_is_possible(response, predictor, reason):
     result = sn.regress(layer(response), layer(predictor, "other"))
-    assert result.table["p_value"].isna().all() and reason in result.notes[0]
+    assert result.table["p_value"].isna().all() and reason in result.notes[-1]
 
 
 def test_nodes_without_an_attribute_are_left_out_and_counted():
@@ -127,6 +127,11 @@ def test_nodes_without_an_attribute_are_left_out_and_counted():
     result = sn.regress(layer(BARBELL), [], attributes, same=["side"])
     assert (result.nodes, result.left_out) == (4, 2) and "2 of 6 nodes" in result.notes[0]
     assert result.table["coefficient"].tolist() == pytest.approx([1 / 3, 2 / 3])
+
+
+def test_a_predictor_that_shrinks_the_fit_is_noted():
+    result = sn.regress(layer(BARBELL + " fg gh hi"), layer("ab bd cd", "small"))
+    assert result.nodes == 4 and "Only 4 of the 9 nodes" in result.notes[0]
 
 
 def test_mistakes_say_what_to_do():

@@ -74,6 +74,7 @@ def test_a_measure_that_rewiring_cannot_move_gets_no_p_value():
         [layer("ab ac ad", "star"), layer("", "empty"), layer("ab", "one")], n_resamples=9
     )
     assert result.table["p_value"].isna().all() and (result.table["note"] != "").all()
+    assert "under 0.2" in result.notes[0]
     assert any("little to chance" in note for note in result.notes)
 
 

@@ -79,7 +79,7 @@ def regress(
     ids, n = values.index, len(values)
     symmetric = not any(one.directed for one in (response, *layers))
     dyads = n * (n - 1) // (2 if symmetric else 1)
-    notes = _notes(response, symmetric, n, len(complete))
+    notes = _notes(response, symmetric, n, len(complete), nodes)
     notes += [FROM_ACTIONS] if similarity and interests is not None and interests.from_actions else []
     result = Regression(
         table=pd.DataFrame(),
@@ -149,8 +149,13 @@ def _checked(layer: Layer, predictors: Layers) -> tuple[Layer, list[Layer]]:
     return response, as_layers([response, *others])[1:]
 
 
-def _notes(response: Layer, symmetric: bool, n: int, candidates: int) -> list[str]:
+def _notes(response: Layer, symmetric: bool, n: int, candidates: int, nodes: NodeSet) -> list[str]:
     notes = []
+    if nodes == "common" and 2 * candidates < response.n_nodes:
+        notes.append(
+            f"Only {candidates:,} of the {response.n_nodes:,} nodes of {response.name} have a tie in every "
+            'predictor. To fit on more, choose fewer predictors or set nodes (--nodes) to "union".'
+        )
     if n < candidates:
         notes.append(
             f"{candidates - n:,} of {candidates:,} nodes lack an attribute or interests, and are left out."

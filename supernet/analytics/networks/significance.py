@@ -69,7 +69,8 @@ def significance(
             nulls[layer.name, name] = null
     table = pd.DataFrame(rows, columns=["layer", "measure", *_NUMBERS, "note"])
     table = table.astype(dict.fromkeys(_NUMBERS, "float64"))
-    return Significance(table=table, null_distributions=nulls, notes=_notes(table))
+    lowest = (2 if alternative == "two-sided" else 1) / (n_resamples + 1)
+    return Significance(table=table, null_distributions=nulls, notes=_notes(table, lowest))
 
 
 def _measure_rewired(
@@ -98,8 +99,10 @@ def _tested(name: str, observed: float, null: np.ndarray, alternative: Alternati
     }
 
 
-def _notes(table: pd.DataFrame) -> tuple[str, ...]:
+def _notes(table: pd.DataFrame, lowest: float) -> tuple[str, ...]:
     notes = []
+    if lowest > LEVEL:
+        notes.append(f"No p-value can be under {lowest:.2g} here. Raise n_resamples (--n-resamples).")
     for (why, measure), rows in table[table["note"] != ""].groupby(["note", "measure"], sort=False):
         notes.append(f"No test of {measure} in {listing(rows['layer'])}. {why}")
     if len(rigid := table.loc[table["ties_kept"] > 0.5, "layer"].unique()):
