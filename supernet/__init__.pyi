@@ -29,6 +29,9 @@ from .analytics.similarity.explanation import explain as explain
 from .analytics.similarity.hobbies import hobbies as hobbies
 from .analytics.similarity.hobby_clustering import cluster_hobbies as cluster_hobbies
 from .analytics.similarity.neighbours import similar as similar
+from .analytics.similarity.projections import action_network as action_network
+from .analytics.similarity.projections import interest_network as interest_network
+from .model.allocations import Allocations as Allocations
 from .model.errors import InputError as InputError
 from .model.errors import SupernetError as SupernetError
 from .model.incidence import Incidence as Incidence

@@ -9,6 +9,9 @@ import click
 from supernet.cli import parameters
 from supernet.cli.printing import note, print_table
 from supernet.model.errors import InputError
+from supernet.study.signatures import resolve, signature
+
+_EXPORT = "supernet.report.export:export"
 
 
 @click.command()
@@ -74,20 +77,17 @@ def results(format: str, db: Path | None, uri: str | None) -> None:
     show_default=True,
     help="A .graphml, .gexf or .mpx file, or a folder.",
 )
-@click.option(
-    "--to",
-    type=click.Choice(["csv", "parquet", "graphml", "gexf", "mpx"]),
-    help="The format, if --out does not show it.",
-)
 @parameters.database_options
-def export(out: Path, to: Any, db: Path | None, uri: str | None) -> None:
+def export(out: Path, db: Path | None, uri: str | None, **values: Any) -> None:
     """Write the graph to files, with the properties that were written back."""
-    from supernet.report.export import export as write
-
+    options = parameters.given(signature(_EXPORT).options, values)
     with parameters.connect(db, uri) as database:
         graph, layers = database.graph()
-    for path in write(out, graph, layers, to=to):
+    for path in resolve(_EXPORT)(out, graph, layers, **options):
         click.echo(path)
+
+
+parameters.add_options(export, signature(_EXPORT).options)
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """What every analysis returns, and the decorator that checks its options and records them."""
 
-import html
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -70,16 +69,13 @@ class Result:
         return _plotting().draw(self, name)
 
     def __repr__(self) -> str:
-        table = next(iter(self.preview().values())).to_string(max_rows=20, max_colwidth=60, index=False)
+        table = next(iter(self.preview().values())).head(20).to_string(max_colwidth=60, index=False)
         return "\n".join([self.title, *self.findings(), table, *self.notes])
 
     def _repr_html_(self) -> str:
-        table = next(iter(self.preview().values())).to_html(max_rows=20, index=False, na_rep="")
-        findings, notes = (
-            "".join(f"<p>{html.escape(line)}</p>" for line in lines)
-            for lines in (self.findings(), self.notes)
-        )
-        return f"<h4>{html.escape(self.title)}</h4>{findings}{table}<small>{notes}</small>"
+        from supernet.report.notebook import as_html
+
+        return as_html(self)
 
 
 def analysis(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:

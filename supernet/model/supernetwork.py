@@ -1,5 +1,6 @@
 """Entities, their actions, the interests that those reflect, and the hobbies that those are part of."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -35,6 +36,7 @@ class Supernetwork:
         interests: Entities by their declared interests.
         hobbies: Interests by hobbies.
         groups: Entities by groups.
+        absent: The origins of the mappings that were empty: profiles change once those are loaded.
     """
 
     actions: Incidence | None = None
@@ -42,11 +44,19 @@ class Supernetwork:
     interests: Incidence | None = None
     hobbies: Incidence | None = None
     groups: Incidence | None = None
+    absent: tuple[Origin, ...] = ()
+
+    @classmethod
+    def from_relations(cls, relations: Mapping[str, Incidence]) -> "Supernetwork":
+        """From incidences by their keys in `graph.RELATIONS`; an empty one counts as not loaded."""
+        loaded = {name.replace("-", "_"): part for name, part in relations.items() if part.matrix.nnz}
+        absent = (origin for part in relations.values() if not part.matrix.nnz for origin in part.origins)
+        return cls(**loaded, absent=tuple(absent))
 
     @property
     def origins(self) -> tuple[Origin, ...]:
         parts = self.actions, self.action_interests, self.interests, self.hobbies, self.groups
-        return tuple(origin for part in parts if part is not None for origin in part.origins)
+        return tuple(origin for part in parts if part is not None for origin in part.origins) + self.absent
 
     @property
     def levels(self) -> list[Level]:
@@ -79,7 +89,8 @@ class Supernetwork:
         found = replace(parts[0] if len(parts) == 1 else _blend(parts), column_label="Interest")
         if level == "hobby" and self.hobbies is not None:
             found = replace(_chain(found, _with_loose_interests(self.hobbies, found)), column_label="Hobby")
-        return replace(found, name="profiles")
+        absent = tuple(origin for origin in self.absent if origin.key != "groups")
+        return replace(found, name="profiles", origins=found.origins + absent)
 
 
 def unit_rows(matrix: sp.csr_array) -> sp.csr_array:

@@ -2,6 +2,8 @@
 
 Each file runs as it stands in any client. Its leading comment says what it returns, then a line for each
 parameter: `// $name (type): meaning`, or `// $name (type, default): meaning`.
+A line `// Bloom: PHRASE` offers it as a search phrase. Such a query also returns the column `scene`: the
+nodes and relationships behind each row, for clients that draw them.
 """
 
 import json
@@ -12,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from supernet.model.errors import InputError, unknown
+
+SCENE = "scene"
 
 _PARAMETER = re.compile(r"// \$(\w+) \((\w+)(?:, (.+?))?\): (.+)")
 _TYPES = {"text": str, "integer": int, "number": float, "list": list}
@@ -35,6 +39,11 @@ class Query:
     @property
     def summary(self) -> str:
         return self.text.splitlines()[0].removeprefix("// ")
+
+    @property
+    def phrase(self) -> str | None:
+        found = re.search(r"^// Bloom: (.+)$", self.text, re.MULTILINE)
+        return found[1] if found else None
 
     @property
     def parameters(self) -> list[Parameter]:

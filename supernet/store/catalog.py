@@ -1,10 +1,12 @@
 """What a database holds: a record for each loaded source and each written result, and the format version."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from supernet.model.errors import SupernetError
+from supernet.model.graph import Relation
 from supernet.store.connection import Connection
 
 FORMAT = 1
@@ -110,6 +112,17 @@ def read_catalog(connection: Connection) -> dict[str, Record]:
         Record(**{name: found[name] for name in FIELDS if name in found}) for found in rows[0]["records"]
     )
     return {record.key: record for record in sorted(records, key=lambda record: record.key)}
+
+
+def relation_of(path: str) -> Relation:
+    """An entry of `Record.ties`."""
+    source_label, type, target_label = path.split()
+    return Relation(type, source_label, target_label)
+
+
+def stored_relations(records: Iterable[Record]) -> list[Relation]:
+    """The kinds of relationship that these records own."""
+    return list(dict.fromkeys(relation_of(path) for record in records for path in record.ties))
 
 
 def check_format(found: int) -> None:

@@ -15,9 +15,10 @@ from supernet.model.graph import RELATIONS, TOP, Graph
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer
 from supernet.model.options import Count, check
+from supernet.model.outline import Outline
 from supernet.model.result import Result
 from supernet.model.supernetwork import Supernetwork
-from supernet.store import exporting, parts, projection, querying, schema, writing
+from supernet.store import exporting, outlining, parts, projection, querying, schema, writing
 from supernet.store.catalog import Record, key_of, read_catalog
 from supernet.store.connection import Connection
 from supernet.store.lease import BATCH
@@ -78,7 +79,10 @@ class Database:
             )
 
         def read(catalog: projection.Catalog) -> list[Layer]:
-            return [projection.layer(self._connection, record) for record in select_layers(catalog, wanted)]
+            return [
+                projection.layer(self._connection, catalog, record)
+                for record in select_layers(catalog, wanted)
+            ]
 
         return projection.whole(self._connection, needs, read)
 
@@ -112,11 +116,19 @@ class Database:
 
     def profiles(self, level: Literal["action", "interest", "hobby"] | None = None) -> Incidence:
         """Entities by their interests, declared or reached through actions; by hobbies if those are loaded."""
-        return self.supernetwork(PROFILE_RELATIONS).profiles(level=level)
+        return Supernetwork.from_relations(self.relations(PROFILE_RELATIONS)).profiles(level=level)
 
-    def supernetwork(self, relations: Iterable[str] = RELATIONS) -> Supernetwork:
+    def supernetwork(self) -> Supernetwork:
         """Actions, interests, hobbies and groups together."""
-        return _supernetwork(self._relations(tuple(relations)))
+        return Supernetwork.from_relations(self.relations(RELATIONS))
+
+    def relations(self, names: Collection[str]) -> dict[str, Incidence]:
+        """The named ones of actions, action-interests, hobbies, interests and groups, empty if not loaded."""
+
+        def read(connection: Connection, catalog: projection.Catalog) -> dict[str, Incidence]:
+            return {name: projection.incidence(connection, catalog, name) for name in names}
+
+        return self._read(lambda record: record.key in names, read)
 
     def attributes(self) -> pd.DataFrame:
         """The entities' names and attributes, indexed by id."""
@@ -212,6 +224,10 @@ class Database:
         """The records of what was loaded and written, by key."""
         return read_catalog(self._connection)
 
+    def outline(self) -> Outline:
+        """The labels, relationship types and properties in use, as a Bloom perspective lists them."""
+        return self._read(lambda record: True, outlining.read_outline)
+
     def index_names(self) -> None:
         """Index the nodes' names, for search in Bloom."""
         schema.create_name_indexes(self._connection)
@@ -236,16 +252,8 @@ class Database:
     ) -> projection.Read:
         return projection.whole(self._connection, needs, lambda catalog: read(self._connection, catalog))
 
-    def _relations(self, names: tuple[str, ...]) -> dict[str, Incidence]:
-        return self._read(
-            lambda record: record.key in names,
-            lambda connection, catalog: {
-                name: projection.incidence(connection, catalog, name) for name in names
-            },
-        )
-
     def _relation(self, name: str) -> Incidence:
-        found = self._relations((name,))[name]
+        found = self.relations([name])[name]
         if not found.matrix.nnz:
             raise InputError(f"The database has no {name}. Load them with `supernet load {name} FILE`.")
         return found
@@ -276,10 +284,6 @@ def select_layers(catalog: projection.Catalog, names: list[str] | None) -> list[
             raise unknown("layer", name, (record.name for record in layers))
         found.update({record.key: record for record in named})
     return list(found.values())
-
-
-def _supernetwork(found: Mapping[str, Incidence]) -> Supernetwork:
-    return Supernetwork(**{name.replace("-", "_"): part for name, part in found.items() if part.matrix.nnz})
 
 
 def _named(catalog: projection.Catalog, name: str) -> list[Record]:

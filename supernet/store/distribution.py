@@ -19,6 +19,7 @@ from supernet.model.progress import progress
 
 log = logging.getLogger("supernet")
 
+_REGISTRY = Path(__file__).with_name("neo4j-5.26.30.txt")
 _JAVA_FLAGS = (
     *(
         f"--add-opens=java.base/{name}=ALL-UNNAMED"
@@ -35,7 +36,7 @@ _JAVA_FLAGS = (
 class Distribution:
     """One release of Neo4j. `registry` lists each jar's Maven path and SHA-256."""
 
-    registry: Path = Path(__file__).with_name("neo4j-5.26.30.txt")
+    registry: Path = _REGISTRY
     main_class: str = "org.neo4j.server.CommunityEntryPoint"
     settings: Mapping[str, str] = field(default_factory=dict)
 

@@ -6,7 +6,7 @@ from supernet.model import cells
 from supernet.model.dataset import LayerTable
 from supernet.model.graph import LABELS, RELATIONS, Graph, Nodes, Relation, Ties
 from supernet.store import paging, projection
-from supernet.store.catalog import Record
+from supernet.store.catalog import Record, stored_relations
 from supernet.store.connection import Connection
 from supernet.store.values import plain, to_frame, visible
 
@@ -22,10 +22,8 @@ def read_graph(connection: Connection, catalog: projection.Catalog) -> tuple[Gra
         if rows:
             columns = sorted({key for row in rows for key in row} - {"id", "name"})
             nodes.append(Nodes(label, to_frame(rows, ["id", "name", *columns])))
-    paths = (path.split() for record in catalog.values() if record.kind != "layer" for path in record.ties)
-    relations = dict.fromkeys(
-        [*RELATIONS.values(), *(Relation(type, source, target) for source, type, target in paths)]
-    )
+    others = (record for record in catalog.values() if record.kind != "layer")
+    relations = dict.fromkeys([*RELATIONS.values(), *stored_relations(others)])
     ties = [found for relation in relations if len((found := _ties(connection, relation)).frame)]
     layers = [_layer(connection, record) for record in catalog.values() if record.kind == "layer"]
     return Graph(tuple(nodes), tuple(ties)), layers

@@ -7,9 +7,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from supernet.model.errors import InputError, listing
-from supernet.model.graph import Graph, Relation, Ties
+from supernet.model.graph import Graph, Ties
 from supernet.store import projection, schema, ties
-from supernet.store.catalog import Record, read_catalog
+from supernet.store.catalog import Record, read_catalog, relation_of
 from supernet.store.connection import Connection
 from supernet.store.nodes import NodeChanges
 from supernet.store.parts import Part, layer_node, summed
@@ -166,8 +166,7 @@ class Plan:
         step.record = replace(step.record, ties=list(wanted), keys=keys)
         frames = []
         for path in dict.fromkeys([*wanted, *(stored.ties if stored else ())]):
-            source_label, type, target_label = path.split()
-            relation = Relation(type, source_label, target_label)
+            relation = relation_of(path)
             owned, frame = ties.read_owned(self.connection, relation, owner), wanted.get(path, _NO_TIES)
             if stored and step.action == "appended":
                 if step.resumed:

@@ -59,7 +59,7 @@ def layer_relation(record: Record) -> Relation:
     return Relation(record.type, "Entity", "Entity")
 
 
-def layer(connection: Connection, record: Record) -> Layer:
+def layer(connection: Connection, catalog: Catalog, record: Record) -> Layer:
     stored = paging.read_ties(connection, layer_relation(record))
     ends = stored.sources
     found = Layer.from_codes(ends.ids, **stored.columns, name=record.name, directed=bool(record.directed))
@@ -69,7 +69,7 @@ def layer(connection: Connection, record: Record) -> Layer:
         names=ends.names[positions(found.ids, ends.ids)],
         explicit=node.get("explicit"),
         properties={key: node[key] for key in LAYER_PROPERTIES if key in node},
-        origins=(Origin(record.key, record.generation, found.fingerprint),),
+        origins=_origins(catalog, record.key, found.fingerprint),
     )
 
 
@@ -94,7 +94,7 @@ def incidence(connection: Connection, catalog: Catalog, name: str) -> Incidence:
         column_names=stored.targets.names,
         row_label=relation.source_label,
         from_actions=name == "actions",
-        origins=(Origin(name, generation(catalog, name), found.fingerprint),),
+        origins=_origins(catalog, name, found.fingerprint),
     )
 
 
@@ -157,10 +157,18 @@ def allocations(connection: Connection, records: Iterable[Record]) -> Allocation
 
 def generation(catalog: Catalog, key: str) -> int:
     """The number of the last write to an input; 0 if it was never loaded."""
-    records = (
-        filter(has_attributes, catalog.values()) if key == ATTRIBUTES else [catalog[key]] * (key in catalog)
-    )
-    return max((record.generation for record in records), default=0)
+    if key == ATTRIBUTES:
+        return max((record.generation for record in catalog.values() if has_attributes(record)), default=0)
+    return catalog[key].generation if key in catalog else 0
+
+
+def _origins(catalog: Catalog, key: str, fingerprint: str) -> tuple[Origin, ...]:
+    """Its own origin and, if it was derived, those of its inputs. No write has the generation of a stale one."""
+    found = [Origin(key, generation(catalog, key), fingerprint)]
+    if record := catalog.get(key):
+        for source, then in zip(record.inputs, record.input_fingerprints, strict=True):
+            found.append(Origin(source, -1 if record.stale else generation(catalog, source), then))
+    return tuple(found)
 
 
 def fingerprint(connection: Connection, catalog: Catalog, key: str) -> str | None:
@@ -171,4 +179,4 @@ def fingerprint(connection: Connection, catalog: Catalog, key: str) -> str | Non
         return incidence(connection, catalog, key).fingerprint
     if key not in catalog:
         return None
-    return layer(connection, catalog[key]).fingerprint if catalog[key].kind == "layer" else ""
+    return layer(connection, catalog, catalog[key]).fingerprint if catalog[key].kind == "layer" else ""

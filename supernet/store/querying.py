@@ -9,7 +9,7 @@ from neo4j import exceptions
 
 from supernet.model.errors import InputError, unknown
 from supernet.model.options import check
-from supernet.queries import Query, library_query
+from supernet.queries import SCENE, Query, library_query
 from supernet.store.catalog import read_catalog
 from supernet.store.connection import Connection
 from supernet.store.values import plain, to_frame
@@ -38,7 +38,7 @@ def query(
             if error.code == "Neo.ClientError.Statement.AccessMode":
                 raise InputError("This query writes. Pass --write (write=True) to allow that.") from None
             raise InputError(f"Neo4j refused the query: {error.message}") from None
-        return to_frame(rows, list(result.keys()))
+        return to_frame(rows, [key for key in result.keys() if not (named and key == SCENE)])  # noqa: SIM118
 
 
 def _checked(named: Query, given: Mapping[str, Any]) -> dict[str, Any]:

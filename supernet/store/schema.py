@@ -13,6 +13,8 @@ ALL_LABELS = (ROOT_LABEL, SOURCE_LABEL, RUN_LABEL, *LABELS)
 BUILT_IN_TYPES = frozenset(RESULT_TYPES) | {relation.type for relation in RELATIONS.values()}
 MAX_ID_BYTES = 4_000
 
+_TYPE_INDEX = "supernet_Layer_type"
+
 
 def relationship_type(layer: str, taken: Collection[str | None]) -> str:
     """The type for a new layer.
@@ -66,10 +68,10 @@ def create_constraints(connection: Connection, labels: Collection[str] = ALL_LAB
 
     def create(transaction: Transaction) -> None:
         for label in missing:
-            run(
-                transaction,
-                f"CREATE CONSTRAINT {_constraint(label)} IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE",
-            )
+            name = _constraint(label)
+            run(transaction, f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE")
+        if "Layer" in missing:
+            run(transaction, f"CREATE INDEX {_TYPE_INDEX} IF NOT EXISTS FOR (n:Layer) ON (n.type)")
 
     if missing := [label for label in labels if _constraint(label) not in present]:
         connection.write(create)
@@ -96,7 +98,7 @@ def is_blank(connection: Connection) -> bool:
     records = " + ".join(f"COUNT {{ (:{label}) }}" for label in (ROOT_LABEL, SOURCE_LABEL))
     empty = connection.read(f"RETURN COUNT {{ () }} = {records} AND COUNT {{ ()-->() }} = 0")[0][0]
     indexes = {row["name"] for row in connection.read("SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP'")}
-    return empty and indexes <= {_constraint(label) for label in ALL_LABELS}
+    return empty and indexes <= {_TYPE_INDEX, *map(_constraint, ALL_LABELS)}
 
 
 def _constraint(label: str) -> str:

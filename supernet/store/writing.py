@@ -67,12 +67,8 @@ def _begin(transaction: Transaction, writer: Writer, plan: Plan) -> None:
         )
         _save(transaction, record)
         changed += [record.key] + [projection.ATTRIBUTES] * projection.has_attributes(record)
-    while changed:  # a derived layer passes it on to the results computed from it
-        cypher = (
-            f"MATCH (n:{SOURCE_LABEL}|{RUN_LABEL}) WHERE NOT n.stale AND any(key IN n.inputs WHERE key IN $changed) "
-            "SET n.stale = true RETURN collect(CASE n.kind WHEN 'relation' THEN n.name ELSE n.kind + ':' + n.name END)"
-        )
-        changed = run(transaction, cypher, changed=changed)[0][0]
+    dependants = f"MATCH (n:{SOURCE_LABEL}|{RUN_LABEL}) WHERE any(key IN n.inputs WHERE key IN $changed)"
+    run(transaction, f"{dependants} SET n.stale = true", changed=changed)
 
 
 def _change(writer: Writer, plan: Plan) -> list[str]:

@@ -1,7 +1,7 @@
 """The loads, derivations and analyses that the command line and study files offer, with their options."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 INPUTS = "supernet.study.inputs:Inputs"
 _CANDIDATES = "supernet:candidates"
+# These test profiles against ties, and an action can be the very event that made a tie.
+_SET_AGAINST_TIES = ("supernet:communities", "supernet:fuse")
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,8 @@ def _call(target: str, inputs: "Inputs", options: Mapping[str, Any]) -> Any:
     from supernet.study.inputs import AbsentError
 
     data = {datum.name: options[datum.name] for datum in signature(target).data if datum.annotation == "str"}
+    if target in _SET_AGAINST_TIES and "level" not in options and inputs.has("interests"):
+        options = {**options, "level": "declared"}
     without: Collection[str] = options.get("without") or ()
     for datum in _fetched(target):
         provider = _provider(datum)
@@ -150,9 +154,15 @@ def _call(target: str, inputs: "Inputs", options: Mapping[str, Any]) -> Any:
             try:
                 data[datum.name] = getattr(inputs, provider)(**_own(f"{INPUTS}.{provider}", options))
             except AbsentError:
-                if not datum.optional:
+                if not datum.optional or _own(f"{INPUTS}.{provider}", options):
                     raise
-    return resolve(target)(**data, **_own(target, options))
+    found = resolve(target)(**data, **_own(target, options))
+    if target != _CANDIDATES and "allocations" in data:
+        made = data["allocations"]
+        return replace(
+            found, notes=made.notes + found.notes, parameters={**made.parameters, **found.parameters}
+        )
+    return found
 
 
 def _own(target: str, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -166,6 +176,7 @@ def _fetched(target: str) -> list[Datum]:
 
 
 def _provider(datum: Datum) -> str:
+    """The method of `Inputs` that fills it."""
     return "layers" if datum.name == "layer" and datum.annotation == "Layers" else datum.name
 
 

@@ -27,7 +27,7 @@ class AbsentError(InputError):
 
 
 class Inputs:
-    """Each public method fills the parameter of its name; its options join those of the command.
+    """A method named after a parameter fills it; its options join those of the command.
 
     Attributes:
         own: The keys of what a study loaded and derived. Where an analysis names no input, it gets these.
@@ -101,19 +101,22 @@ class Inputs:
         return self.layer(layer=friends or usual[0])
 
     def network(self) -> Supernetwork:
-        return Supernetwork(**{name.replace("-", "_"): self._relation(name) for name in RELATIONS})
+        return Supernetwork.from_relations({name: self._relation(name) for name in RELATIONS})
 
-    def profiles(self, *, level: Literal["action", "interest", "hobby"] | None = None) -> Incidence:
+    def profiles(
+        self, *, level: Literal["declared", "action", "interest", "hobby"] | None = None
+    ) -> Incidence:
         """Interests, declared or reached through actions.
 
         Args:
-            level: Compare entities by their actions, interests or hobbies. By default the highest that is loaded.
+            level: What describes an entity: its declared interests alone, its actions, all its interests, or its
+                hobbies. By default the last of these that is loaded; for communities, the first.
         """
+        if level == "declared":
+            return self.interests()
         network = self.network()
-        if network.interests is None and network.actions is None:
-            raise AbsentError(
-                "The database has no interests or actions. Load some with `supernet load interests FILE`."
-            )
+        if not network.levels:
+            raise AbsentError("No interests or actions are loaded. See `supernet load --help`.")
         return self._keep(("profiles", level), lambda: network.profiles(level=level))
 
     def interests(self) -> Incidence:
@@ -132,8 +135,8 @@ class Inputs:
             of: What to use. By default the first of these that is loaded.
         """
         for name in [of] if of else _INCIDENCE_LABELS:
-            if (found := self._relation(name)) is not None:
-                return found
+            if self.has(name):
+                return self._relation(name)
         raise AbsentError(
             f"No {of or 'groups, interests or actions'} are loaded. See `supernet load --help`."
         )
@@ -153,7 +156,7 @@ class Inputs:
         keys = [
             record.key
             for record in self._records()
-            if record.kind == "allocation" or (record.analysis in _CANDIDATE_ANALYSES and not record.stale)
+            if record.kind == "allocation" or (record.analysis == "communities" and not record.stale)
         ]
         if allocations is None and not (fresh or keys):
             raise AbsentError("No allocation is stored. Load some, or run `supernet communities --write`.")
@@ -164,6 +167,9 @@ class Inputs:
         return Allocations.concatenate([found, *([self.db.allocations(others)] if others else [])]).select(
             allocations
         )
+
+    def has(self, relation: str) -> bool:
+        return self._relation(relation).matrix.nnz > 0
 
     def adopt(self, keys: Collection[str]) -> None:
         """Take in what was derived since."""
@@ -192,15 +198,15 @@ class Inputs:
         records = select_layers(self.db.catalog(), [name])
         return [self._keep(record.key, lambda: self.db.layer(record.name)) for record in records]  # noqa: B023
 
-    def _relation(self, name: str) -> Incidence | None:
-        def read() -> Incidence | None:
+    def _relation(self, name: str) -> Incidence:
+        def read() -> Incidence:
             if name in self._cypher:
                 return self.db.cypher_incidence(
                     self._cypher[name], name=name, column_label=_INCIDENCE_LABELS[name]
                 )
             if self.own is not None and name not in self.own:
-                return None
-            return getattr(self.db.supernetwork([name]), name.replace("-", "_"))
+                return Incidence.from_pandas(pd.DataFrame(columns=["source", "target"]))
+            return self.db.relations([name])[name]
 
         return self._keep(("relation", name), read)
 
