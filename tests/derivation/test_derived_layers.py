@@ -84,6 +84,8 @@ def test_friends_are_inferred_above_the_threshold_from_all_layers_both_ways():
 def test_a_friend_list_overrules_interactions():
     replies = layer("ac:9 bc:9 cd:9", "reply", directed=True)
     assert ties(sn.infer_friends(replies, layer("ab:5"), threshold=1)) == {"ab": 1, "cd": 1}
+    with pytest.raises(sn.InputError, match="no layer of interactions"):
+        sn.infer_friends([layer("ab")], layer("ab"), threshold=1)
     only_a_has_a_list = layer("ab", directed=True)
     assert ties(sn.infer_friends(replies, only_a_has_a_list, threshold=1)) == {"ab": 1, "bc": 1, "cd": 1}
 

@@ -25,7 +25,7 @@ def infer_friends(
         threshold: The summed weight that a pair's interactions must exceed.
         called: The new layer's name.
     """
-    interactions = as_layers(layers)
+    interactions = [layer for layer in as_layers(layers) if friends is None or layer.name != friends.name]
     if not interactions:
         raise InputError("There is no layer of interactions to infer friends from. Load one first.")
     sources = interactions if friends is None else [friends, *interactions]

@@ -45,7 +45,7 @@ def item_cosine(task: Task) -> Path:
         name="item cosine",
         phrase=f"{chosen_by(task)} {{all}}, with some of the same {task.noun}",
         between=task.names,
-        start=unit,
+        start=task.has,
         through=unit.T.tocsr(),
         nearest=len(task.names),
         onward=unit,

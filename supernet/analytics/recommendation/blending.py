@@ -64,7 +64,7 @@ class Blend:
 def tune(task: Task, rng: int) -> Blend:
     """The blend under which cells that are hidden from the signals are the likeliest."""
     splits = int(np.clip(round(WANTED_CELLS / HIDDEN / task.has.nnz), 1, MOST_SPLITS))
-    blocks = []
+    blocks: list[tuple[np.ndarray, ...]] = []
     for split in range(splits):
         random = stream(rng, "tuning", split)
         visible, hidden = task.hide(HIDDEN, random, NEWCOMERS)

@@ -147,7 +147,7 @@ def _evaluate(task: Task, k: int, share: float, max_entities: int, rng: Seed) ->
         notes.append(f"{eligible:,} entities had something hidden; a sample of {len(rows):,} was tested.")
     if task.of_friends and (returned := (hidden * visible.has.T).nnz):
         notes.append(
-            f"The layer is directed, and {returned / hidden.nnz:.0%} of the hidden ties have a visible tie in "
+            f"The layer is directed, and {returned / hidden.nnz:.0%} of hidden ties have a visible tie in "
             "return, which is evidence for them. Symmetrise the layer to hide pairs whole."
         )
     records = []

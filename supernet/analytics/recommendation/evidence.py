@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,10 @@ from supernet.analytics.similarity.vectors import unit_vectors
 from supernet.model.cells import canonical, row_of_cells
 from supernet.model.parallel import map_blocks
 
+ON_OWN_ITEMS = "taste", "taken together", "similar audience"
+"""The signals whose reasons name what the entity has already."""
+TASTES = (50.0, 22.0), (15.0, 7.5)
+"""The confidence and the penalty of each model of tastes."""
 HEAD = 2_000
 """The ridge regression covers this many of the most popular items."""
 NEAREST = 100
@@ -29,8 +34,8 @@ def signals(task: Task, random: np.random.Generator) -> list[Signal]:
     """Every signal that the task has data for."""
     weights = _levelled(task.held.matrix)
     profiles = [walks.heaviest(_distinctive(side.matrix), NEAREST) for side in task.sides]
-    found = [
-        _taste(task, weights, profiles, random),
+    found: list[Signal] = [
+        *_tastes(task, weights, profiles, random),
         _ridge(task, weights),
         _similar_items(task, weights),
         _neighbours(task, _distinctive(task.held.matrix), task.noun),
@@ -66,17 +71,21 @@ def scaled(
     return sp.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def _taste(
+def _tastes(
     task: Task, weights: sp.csr_array, profiles: list[sp.csr_array], random: np.random.Generator
-) -> Taste:
-    """Tastes from the items, and at half their weight or less from friends and profiles."""
+) -> Iterator[Taste]:
+    """Broad and fine tastes from the items, and at half their weight or less from friends and profiles."""
     others, names = list(profiles), [side.column_names for side in task.sides]
     if task.friends is not None:
         others.append(task.friends)
         names.append("friend " + task.names)
     parts = [other.sign() * min(1, weights.nnz / max(other.nnz, 1)) / 2 for other in others]
     stacked = sp.hstack([weights.power(2), *parts], format="csr")
-    return Taste.fit(stacked, task.held.column_names.append(names), random)
+    columns = task.held.column_names.append(names)
+    for confidence, penalty in TASTES:
+        yield Taste.fit(
+            stacked, columns, random, confidence=confidence, penalty=penalty, reflexive=task.of_friends
+        )
 
 
 def _ridge(task: Task, weights: sp.csr_array) -> Path:
@@ -116,7 +125,7 @@ def _similar_items(task: Task, weights: sp.csr_array) -> Path:
         name="similar audience",
         phrase="Has friends in common with their friend{s} {two}"
         if task.of_friends
-        else "Has an audience like that of {two}",
+        else "Shares an audience with their choice of {two}",
         between=task.held.column_names,
         start=weights,
         onward=sp.vstack(list(parts), format="csr"),
@@ -129,7 +138,7 @@ def _nearest_items(
     return walks.strongest(start[slice(*span)], onward, kept, one_each(np.arange(*span), onward.shape[1]))
 
 
-def _neighbours(task: Task, unit: sp.csr_array, what: str, power: float = 2) -> Path:
+def _neighbours(task: Task, unit: sp.csr_array, what: str) -> Path:
     """What the entities with the most similar unit vectors have."""
     return Path(
         name=f"similar {what}",
@@ -137,7 +146,7 @@ def _neighbours(task: Task, unit: sp.csr_array, what: str, power: float = 2) -> 
         between=task.names,
         start=unit,
         through=_thinned(unit, unit.T.tocsr()),
-        power=power,
+        power=2,
         onward=task.has,
     )
 
@@ -188,9 +197,9 @@ def _friends_choices(task: Task, friends: sp.csr_array, weights: sp.csr_array) -
         start=start,
         onward=_thinned(start, unit_vectors(weights)),
     )
-    yield _neighbours(
-        task, _distinctive(friends + sp.eye_array(friends.shape[0], format="csr")), "friends", 1
-    )
+    circles = _distinctive(friends + sp.eye_array(friends.shape[0], format="csr"))
+    phrase = "Chosen by {all}, from the same circle of friends"
+    yield replace(_neighbours(task, circles, "friends"), name="circle's choice", phrase=phrase, power=1)
 
 
 def _levelled(matrix: sp.csr_array) -> sp.csr_array:

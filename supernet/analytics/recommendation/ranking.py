@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from supernet.analytics.recommendation import baselines
 from supernet.analytics.recommendation.blending import CANDIDATES, Blend, softmax, tune
 from supernet.analytics.recommendation.candidates import candidates
-from supernet.analytics.recommendation.evidence import chosen_by, signals
-from supernet.analytics.recommendation.signals import Evidence, Path, Signal
+from supernet.analytics.recommendation.evidence import signals
+from supernet.analytics.recommendation.reasons import leading, sentences
+from supernet.analytics.recommendation.signals import Path, Signal
 from supernet.analytics.recommendation.task import Task
 from supernet.model.errors import InputError
 from supernet.model.options import Seed
@@ -24,8 +24,6 @@ MAX_CELLS = 20_000_000
 """The most cells, of all inputs together, that the blend takes."""
 MAX_TERMS = 10**12
 """The most terms that a plain method may add up."""
-SECOND_REASON = 0.5
-"""A second reason is given if its part is this share of the first, or more."""
 
 _BASELINES = {
     "biclusters": baselines.empty_cells,
@@ -99,44 +97,22 @@ def _rank(rows: np.ndarray, ranker: Ranker, k: int, with_reasons: bool) -> Ranki
     if blend:
         parts = blend.parts(strengths[:, :, :-1], popularity, np.diff(task.has.indptr)[rows])
         scores = softmax(parts.sum(axis=2), offered)
-        parts[:, :, -1] -= parts[:, :, -1].min(axis=1, keepdims=True, where=offered, initial=1e9)
+        # Nearly every item has some popularity, so only what it has above the mean sets it apart.
+        fame = parts[:, :, -1] * offered
+        usual = fame.sum(axis=1) / np.maximum(offered.sum(axis=1), 1)
+        parts[:, :, -1] = np.maximum(fame - usual[:, None], 0)
     else:
         scores = strengths[:, :, 0]
         parts = strengths * (np.arange(strengths.shape[2]) == 0)
 
-    best = np.lexsort((chosen, -popularity, -scores, ~offered))[:, :k]
-    picked = np.arange(len(rows))[:, None], best
-    chosen, parts, present = chosen[picked], parts[picked], strengths[picked] > 0
-    # Among parts of 0, popularity comes first, because it breaks the ties.
-    order = np.lexsort((np.broadcast_to(-np.arange(parts.shape[2]), parts.shape), -parts, ~present))
-    row, rank = np.nonzero(chosen >= 0)
-    reasons = _reasons(ranker, evidence, chosen, parts, order) if with_reasons else np.full(chosen.shape, "")
+    best = np.arange(len(rows))[:, None], np.lexsort((chosen, -popularity, -scores, ~offered))[:, :k]
+    chosen, scores = chosen[best], scores[best]
+    first, second = leading(ranker.names, parts[best], strengths[best] > 0)
+    reasons = np.full(chosen.shape, "", dtype=object)
+    if with_reasons:
+        reasons = sentences(task, evidence, chosen, first) + "."
+        reasons[second >= 0] += " " + sentences(task, evidence, chosen, second)[second >= 0] + "."
+    listed = np.nonzero(chosen >= 0)
     return Ranking(
-        rows[row],
-        rank + 1,
-        chosen[row, rank],
-        scores[picked][row, rank],
-        order[row, rank, 0],
-        reasons[row, rank],
+        rows[listed[0]], listed[1] + 1, chosen[listed], scores[listed], first[listed], reasons[listed]
     )
-
-
-def _reasons(
-    ranker: Ranker, evidence: list[Evidence], chosen: np.ndarray, parts: np.ndarray, order: np.ndarray
-) -> np.ndarray:
-    """What each item's largest part rests on, and its next largest of another name if that comes close."""
-    task, (kinds, _) = ranker.task, pd.factorize(np.array(ranker.names))
-    first = order[:, :, 0]
-    others = np.where(kinds == kinds[first][:, :, None], 0, parts)
-    close = others.max(axis=2) > SECOND_REASON * parts.max(axis=2)
-    said = np.full((2, *chosen.shape), "", dtype=object)
-    for text, signal_of in zip(said, (first, np.where(close, others.argmax(axis=2), -1)), strict=True):
-        for position, signal in enumerate(evidence):
-            if (mine := (signal_of == position) & (chosen >= 0)).any():
-                text[mine] = signal.reasons(np.where(mine, chosen, -1).astype(np.int32))
-        mine = signal_of == len(evidence)
-        text[mine] = [
-            f"{chosen_by(task)} {count:,} of all {len(task.names):,}"
-            for count in task.popularity[chosen[mine]].tolist()
-        ]
-    return said[0] + np.where(close, ". " + said[1], "") + "."

@@ -20,38 +20,61 @@ from supernet.analytics.similarity.search import arrays, blocks_of
 from supernet.model.parallel import map_blocks
 
 RANK = 64
-CONFIDENCE = 15.0
-PENALTY = 10.0
-_ROUNDS, _STEPS, _FINAL_STEPS = 8, 3, 12
+_ROUNDS, _STEPS, _FINAL_STEPS = 8, 3, 20
+_TOLERANCE = 1e-5
+"""What the solver can leave of an affinity of 0."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Taste:
     """Vectors of entities and of columns, on the axes in which the columns' Gram matrix is diagonal.
 
-    The first columns are the items; the others are whatever else entities have.
+    The first columns are the items; the others are whatever else entities have. With `reflexive`, the items
+    are the entities and each has itself, which draws it to those that have it.
     """
 
     name = "taste"
     column_names: pd.Index
+    reflexive: bool
     confidence: sp.csr_array
+    penalties: np.ndarray
     entities: np.ndarray
     columns: np.ndarray
     gram: np.ndarray
 
     @classmethod
-    def fit(cls, weights: sp.csr_array, column_names: pd.Index, random: np.random.Generator) -> "Taste":
-        """Factorise a matrix whose weights are about 1."""
-        by_entity = weights * CONFIDENCE
+    def fit(
+        cls,
+        weights: sp.csr_array,
+        column_names: pd.Index,
+        random: np.random.Generator,
+        *,
+        confidence: float,
+        penalty: float,
+        reflexive: bool,
+    ) -> "Taste":
+        """Factorise a matrix whose weights are about 1. The lower the penalty, the finer the tastes."""
+        if reflexive:
+            weights = weights + sp.eye_array(*weights.shape, format="csr")
+        by_entity = weights * confidence
         by_column = by_entity.T.tocsr()
+        of_entities, of_columns = (
+            penalty * np.sqrt(weights.sum(axis=axis) + 3, dtype=np.float32) for axis in (1, 0)
+        )
         entities = np.zeros((weights.shape[0], RANK), np.float32)
         columns = random.standard_normal((weights.shape[1], RANK), np.float32) / 20
         for _ in range(_ROUNDS):
-            entities, columns, _ = _improve(by_entity, entities, columns, _STEPS)
-            columns, entities, _ = _improve(by_column, columns, entities, _STEPS)
-        entities, columns, gram = _improve(by_entity, entities, columns, _FINAL_STEPS)
+            entities, columns, _ = _improve(by_entity, of_entities, entities, columns, _STEPS)
+            columns, entities, _ = _improve(by_column, of_columns, columns, entities, _STEPS)
+        entities, columns, gram = _improve(by_entity, of_entities, entities, columns, _FINAL_STEPS)
         return cls(
-            column_names=column_names, confidence=by_entity, entities=entities, columns=columns, gram=gram
+            column_names=column_names.append(pd.Index(["their own circle"], dtype="str")),
+            reflexive=reflexive,
+            confidence=by_entity,
+            penalties=of_entities,
+            entities=entities,
+            columns=columns,
+            gram=gram,
         )
 
     def on(self, rows: np.ndarray) -> "_Tastes":
@@ -68,32 +91,29 @@ class _Tastes:
         return sp.csr_array(barred.shape)
 
     def strength(self, chosen: np.ndarray) -> np.ndarray:
-        return _affinities(self.taste.entities[self.rows], self.taste.columns, chosen)
+        affinities = _affinities(self.taste.entities[self.rows], self.taste.columns, chosen)
+        return np.maximum(affinities - _TOLERANCE, 0)
 
     def reasons(self, chosen: np.ndarray) -> list[str]:
-        taste, own = self.taste, self.taste.confidence[self.rows]
-        found = _main_terms(
-            arrays(own), _penalties(own), taste.entities[self.rows], taste.columns, taste.gram, chosen
-        )
+        taste, rows = self.taste, self.rows
+        own = arrays(taste.confidence[rows]), taste.penalties[rows], taste.entities[rows]
+        found = _main_terms(*own, taste.columns, taste.gram, chosen)
+        if taste.reflexive:
+            found[:, :, 1:][found[:, :, 1:] == rows[:, None, None]] = len(taste.column_names) - 1
         return phrases("Fits their taste, above all for {two}", taste.column_names, *found[chosen >= 0].T)
 
 
-def _penalties(confidence: sp.csr_array) -> np.ndarray:
-    return (PENALTY * np.sqrt(confidence.sum(axis=1) / CONFIDENCE + 3)).astype(np.float32)
-
-
-def _improve(confidence: sp.csr_array, free: np.ndarray, fixed: np.ndarray, steps: int) -> Arrays:
+def _improve(
+    confidence: sp.csr_array, penalties: np.ndarray, free: np.ndarray, fixed: np.ndarray, steps: int
+) -> Arrays:
     """Better `free` vectors, the `fixed` ones and their diagonal Gram matrix, all on that matrix's axes."""
     gram, axes = np.linalg.eigh(fixed.T @ fixed)
     free, fixed = free @ axes, fixed @ axes
     rows = confidence.shape[0]
-    blocks = blocks_of(rows, max(1, rows * 20_000 // max(confidence.nnz, 1)))
-    shared = arrays(confidence), _penalties(confidence), free, fixed, gram, steps
-    return (
-        np.concatenate(list(map_blocks(_solve, blocks, *shared, description="Learning tastes"))),
-        fixed,
-        gram,
-    )
+    blocks = blocks_of(rows, max(1, rows * 40_000 // max(confidence.nnz, 1)))
+    shared = arrays(confidence), penalties, free, fixed, gram, steps
+    parts = map_blocks(_solve, blocks, *shared, description="Learning tastes")
+    return np.concatenate(list(parts)), fixed, gram
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
@@ -117,11 +137,8 @@ def _solve(
     """Steps of conjugate gradients on each row's (G + penalty + sum of c q q') p = sum of (1 + c) q."""
     indptr, indices, data = confidence
     solved = free[span[0] : span[1]].copy()
-    residual, direction, image = (
-        np.empty(RANK, np.float32),
-        np.empty(RANK, np.float32),
-        np.empty(RANK, np.float32),
-    )
+    residual, direction = np.empty(RANK, np.float32), np.empty(RANK, np.float32)
+    image = np.empty(RANK, np.float32)
     for row in range(span[0], span[1]):
         vector, size = solved[row - span[0]], np.float32(0)
         for step in range(steps + 1):
@@ -147,12 +164,11 @@ def _solve(
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _affinities(entities: np.ndarray, columns: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """p.q, less what the solver's tolerance can make of 0."""
     values = np.zeros(chosen.shape)
     for row in range(len(chosen)):
         for slot in range(chosen.shape[1]):
             if chosen[row, slot] >= 0:
-                values[row, slot] = max(_dot(entities[row], columns[chosen[row, slot]]) - 1e-5, 0)
+                values[row, slot] = _dot(entities[row], columns[chosen[row, slot]])
     return values
 
 

@@ -65,13 +65,13 @@ def as_chosen(matrix: sp.csr_array, width: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _add_row(sums: np.ndarray, row: int, left: Arrays, right: Arrays, largest: bool) -> int:
+def _add_row(sums: np.ndarray, row: int, left: Arrays, right: Arrays, largest: bool) -> float:
     """Add one row of the product to `sums`, and count its terms."""
     starts, columns, weights = right
-    terms = 0
+    terms = 0.0
     for cell in range(left[0][row], left[0][row + 1]):
         first, last, factor = starts[left[1][cell]], starts[left[1][cell] + 1], left[2][cell]
-        terms += np.int64(last - first)
+        terms += last - first
         if largest:
             for other in range(first, last):
                 sums[columns[other]] = max(sums[columns[other]], factor * weights[other])
@@ -83,7 +83,13 @@ def _add_row(sums: np.ndarray, row: int, left: Arrays, right: Arrays, largest: b
 
 @njit(cache=True, nogil=True)
 def _drain_row(
-    sums: np.ndarray, row: int, left: Arrays, right: Arrays, terms: int, found: np.ndarray, values: np.ndarray
+    sums: np.ndarray,
+    row: int,
+    left: Arrays,
+    right: Arrays,
+    terms: float,
+    found: np.ndarray,
+    values: np.ndarray,
 ) -> int:
     """Move the sums above 0 into `found` and `values`, clear the rest, and count them."""
     count = 0
