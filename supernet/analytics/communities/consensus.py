@@ -6,13 +6,14 @@ degree. The mean of those spread ties forecasts new ties, and the answer is the 
 modularity on that forecast. The forecast is dense, and is only ever held as its factors.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
 
 from supernet.analytics.communities.evidence import Evidence, shares
 from supernet.analytics.communities.leiden import by_size, leiden
+from supernet.analytics.communities.sweep import partition_points
 from supernet.analytics.communities.tuning import FEWEST_PAIRS, Setting
 from supernet.model.allocations import indicator
 from supernet.model.parallel import map_blocks
@@ -20,8 +21,11 @@ from supernet.model.streams import stream
 
 _FINER = (1.0, 1.5, 2.5)
 """Multiples of the resolution. Blocks may be finer than the answer, as the forecast can merge them."""
-_OWN_TIES = 0.1
-"""The weight of the ties themselves beside the forecast."""
+_SPECTRAL = ((4, 5), (6, 8), (12, 14))
+"""Eigenvectors and clusters of the spectral runs, which join in where tuning chose a low resolution."""
+_MAX_SPECTRAL_PAIRS = 100_000
+_OWN_TIES = (0.1, 0.3)
+"""The weight of the ties themselves beside the forecast, at a low resolution and at any other."""
 _PRIOR_DEGREE = 0.2
 """Added to each degree, in mean degrees: an entity with no tie so far may still get one."""
 _MOVABLE = 100
@@ -45,14 +49,18 @@ def mine(evidence: Evidence, setting: Setting, runs: int, null: float, rng: int)
         folds = np.unique(evidence.folds[evidence.ties.indices]).tolist()
         base = max(setting.resolution, null)
         blocks = [(run, folds[run % len(folds)], base * _FINER[run % len(_FINER)]) for run in range(runs)]
-        found = list(
-            map_blocks(_run_without, blocks, evidence, setting, rng, description="Mining communities")
-        )
-        judges = (setting.weights > 0) * 1.0
-        ties = evidence.fused(judges)
+        damped = replace(evidence, ties=evidence.ties.sqrt())  # repeated events are not independent evidence
+        ties = damped.fused((setting.weights > 0) * 1.0)
         held = {fold: evidence.pairs.matrix(shares(ties * (evidence.folds == fold))) for fold in folds}
-        judged = [(labels, held[fold]) for labels, (_, fold, _) in zip(found, blocks, strict=True)]
-        forecast = _Forecast.of(evidence.pairs.matrix(ties), judged, null)
+        mined = map_blocks(_run_without, blocks, damped, setting, rng, description="Mining communities")
+        judged = [(labels, held[fold]) for labels, (_, fold, _) in zip(mined, blocks, strict=True)]
+        faint = setting.resolution < null
+        if faint and evidence.n_tied <= _MAX_SPECTRAL_PAIRS:
+            coarse = map_blocks(_spectral_without, folds, damped, setting, rng, description="Spectral runs")
+            judged += [
+                (labels, held[fold]) for fold, each in zip(folds, coarse, strict=True) for labels in each
+            ]
+        forecast = _Forecast.of(evidence.pairs.matrix(ties * _OWN_TIES[0 if faint else 1]), judged, null)
         starts = [leiden(evidence.pairs, fused, base * finer, stream(rng, "start")) for finer in _FINER[:2]]
         climbed = [_climb(forecast, by_size(start, degree), stream(rng, "climb")) for start in starts]
         labels = max(climbed, key=forecast.modularity)
@@ -67,7 +75,23 @@ def default_runs(evidence: Evidence) -> int:
 def _run_without(block: tuple[int, int, float], evidence: Evidence, setting: Setting, rng: int) -> np.ndarray:
     run, fold, resolution = block
     weights = evidence.without(fold).fused(setting.weights, setting.similarity)
-    return leiden(evidence.pairs, weights, resolution, stream(rng, "run", run), iterations=1)
+    random = stream(rng, "run", run)
+    return leiden(
+        evidence.pairs, weights * random.gamma(3, size=len(weights)), resolution, random, iterations=1
+    )
+
+
+def _spectral_without(fold: int, evidence: Evidence, setting: Setting, rng: int) -> list[np.ndarray]:
+    """Regularised spectral clusterings, which see a faint, coarse structure better than Leiden does."""
+    from scipy.sparse.linalg import eigsh
+
+    graph = evidence.pairs.matrix(evidence.without(fold).fused(setting.weights, setting.similarity))
+    if not graph.nnz:
+        return []
+    degree, random = graph.sum(axis=1), stream(rng, "spectral", fold)
+    scale = sp.diags_array(1 / np.sqrt(degree + degree.mean()))
+    vectors = eigsh(scale @ graph @ scale, _SPECTRAL[-1][0], which="LA", tol=1e-2, rng=random)[1][:, ::-1]
+    return [partition_points("kmeans", vectors[:, :used], count, random) for used, count in _SPECTRAL * 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +110,7 @@ class _Forecast:
     def of(cls, ties: sp.csr_array, runs: list[tuple[np.ndarray, sp.csr_array]], null: float) -> "_Forecast":
         degree = ties.sum(axis=1)
         degree += _PRIOR_DEGREE * degree.mean()
-        spread, between = [sp.eye_array(len(degree), format="csr")], [ties * _OWN_TIES]
+        spread, between = [sp.eye_array(len(degree), format="csr")], [ties]
         for labels, held in runs:
             blocks = indicator(labels, labels.max() + 1)
             between.append(blocks.T @ held @ blocks / len(runs))

@@ -62,9 +62,8 @@ def _fiedler(graph: sp.csr_array, degree: np.ndarray) -> np.ndarray:
     def lazy_walk(vector: np.ndarray) -> np.ndarray:
         return vector + graph @ (vector / root) / root - 2 * first * (first * vector).sum()
 
-    start = np.random.default_rng(0).standard_normal(len(degree))
     operator = LinearOperator(graph.shape, lazy_walk, dtype=np.float64)
-    return eigsh(operator, k=1, which="LA", v0=start, tol=1e-4)[1][:, 0] / root
+    return eigsh(operator, k=1, which="LA", tol=1e-4, rng=0)[1][:, 0] / root
 
 
 def _sweep(graph: sp.csr_array, degree: np.ndarray, order: np.ndarray) -> np.ndarray:

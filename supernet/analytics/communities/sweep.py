@@ -153,19 +153,21 @@ def _cluster(
             resolutions = np.array(counts) / 8
             return {f"r={each:g}": by_size(leiden(pairs, weights, each, random)) for each in resolutions}
         points = _spectrum(pairs.matrix(weights), counts[-1])
-        return {f"k={count}": _partition("kmeans", points[:, :count], count, random) for count in counts}
+        return {
+            f"k={count}": partition_points("kmeans", points[:, :count], count, random) for count in counts
+        }
     points, ones = spaces[recipe.weighting]
     if recipe.similarity == "correlation":
         points = points - np.outer((points * ones).sum(axis=1), ones)
     elif recipe.similarity == "latent":
         points = points[:, :_LATENT_DIMENSIONS]
     if FAMILIES[recipe.method] == "partitional":
-        return {f"k={count}": _partition(recipe.method, points, count, random) for count in counts}
+        return {f"k={count}": partition_points(recipe.method, points, count, random) for count in counts}
     tree = linkage(_unit(points), recipe.method)
     return {f"k={count}": by_size(fcluster(tree, count, "maxclust")) for count in counts}
 
 
-def _partition(method: str, points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+def partition_points(method: str, points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """k-means or repeated bisection of the points' directions, fitted to a sample if they are many."""
     from sklearn.cluster import BisectingKMeans, KMeans
 

@@ -88,7 +88,8 @@ def tune(
     alone = [Setting(row, 0.0, 1.0) for row in np.eye(count)]
     tried = _cross_validate(visible, [*alone, start._replace(resolution=_COARSE)], rng)
     own, together = tried[np.arange(count), :, np.arange(count)].T, tried[-1]
-    signal, error = np.where(own[0] - 2 * own[1] > together[0] - 2 * together[1], own, together)
+    surer = together[0] - 2 * together[1] > np.maximum(own[0] - 2 * own[1], 0)
+    signal, error = np.where(surer | (together[0] > np.maximum(own[0], 0)), together, own)
     # Each fold helps to mine what the others are scored on, so their errors go together.
     dependence = np.sqrt(1 + (len(_folds(visible)) - 1) / (FOLDS - 2))
     tuning = replace(tuning, signal=signal, signal_error=error * dependence)
@@ -176,6 +177,6 @@ def _try_setting(block: tuple[Setting, int], evidence: Evidence, rng: int) -> np
             one, two = labels[evidence.pairs.source[pairs]], labels[evidence.pairs.target[pairs]]
             volume = np.bincount(np.append(one, two), np.tile(weight / 2, 2))
             influence = (one == two) - volume[one] - volume[two]
-            scores[0, layer] = weight[one == two].sum() - (volume**2).sum()
+            scores[0, layer] = round(weight[one == two].sum() - (volume**2).sum(), 10)
             scores[1, layer] = ((weight * (influence - (weight * influence).sum())) ** 2).sum()
     return scores

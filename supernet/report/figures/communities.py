@@ -118,7 +118,7 @@ def tau(result: Consistency) -> Figure:
 
 @figure(Consistency, "distributions", when=lambda result: len(result.rating.allocations) >= 10)
 def distributions(result: Consistency) -> Figure:
-    """How the allocations' scores are distributed on each of the first layers, and in outline on its nulls."""
+    """How the scores are distributed on each of the first layers, and in outline on its nulls."""
     return _distributions(result.ratings, result.rating)
 
 
