@@ -58,7 +58,7 @@ def _sum_shared_cells(
 ) -> tuple:
     (indptr, indices, values), lanes = moved, orders.shape[1]
     sums, shared = np.zeros((lanes, values.shape[1], fixed[2].shape[1])), np.zeros(lanes)
-    passed, count = np.empty((_WAITING + lanes, 4), np.uint32), 0
+    passed, count = np.empty((_WAITING + lanes, 4), np.uint32), np.int64(0)
     first, mask = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
     word, bits = np.empty(lanes, np.uint32), np.empty(lanes, np.uint32)
     for row in range(len(orders)):
@@ -85,14 +85,19 @@ def _sum_shared_cells(
                     count += 1
             if count >= _WAITING:
                 _add_found(passed, count, values, fixed, sums, shared)
-                count = 0
+                count = np.int64(0)
     _add_found(passed, count, values, fixed, sums, shared)
     return sums, shared
 
 
 @njit(cache=True, nogil=True)
 def _add_found(
-    passed: np.ndarray, count: int, values: np.ndarray, fixed: tuple, sums: np.ndarray, shared: np.ndarray
+    passed: np.ndarray,
+    count: np.int64,
+    values: np.ndarray,
+    fixed: tuple,
+    sums: np.ndarray,
+    shared: np.ndarray,
 ) -> None:
     """Search for the cells that passed the filter, and add the products of those that are there."""
     indptr, indices, fixed_values = fixed
