@@ -125,11 +125,12 @@ class GroupTags(Result):
     def findings(self) -> list[str]:
         if self.table.empty:
             return ["No group has an interest that sets its members apart."]
-        best, methods = self.largest(1).iloc[0], self.table.drop_duplicates("group").method
+        best = self.table.iloc[(self.table.score * self.table.members).argmax()]
+        methods = self.table.drop_duplicates("group").method
         return [
             f"{len(methods):,} of {self.n_groups:,} groups got tags, {(methods == 'tricluster').sum():,} "
             "of them from triclusters and the rest from their members.",
-            f'The largest, {best.group_name}, is best described by "{best.interest_name}": '
+            f'The best-supported tag is "{best.interest_name}" for {best.group_name}: '
             f"{best.holders / best.members:.0%} of its {best.members:,} members with interests have it, "
             f"against {best.overall_share:.0%} overall.",
         ]

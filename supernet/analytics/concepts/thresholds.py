@@ -178,6 +178,8 @@ class Thresholds(Result):
                 found.append(
                     f"{start} {high.clusters:,} {kind} cover {high.entity_coverage:.0%} of the entities."
                 )
+            elif f"{low.entity_coverage:.0%}" == f"{high.entity_coverage:.0%}":
+                found.append(f"{start} {kind} cover {high.entity_coverage:.0%} of every subset's entities.")
             else:
                 found.append(
                     f"{start} {kind} cover from {low.entity_coverage:.0%} of the {low.entities:,} entities "
