@@ -37,8 +37,8 @@ def sentences(task: Task, evidence: Sequence[Evidence], chosen: np.ndarray, sign
     for position, each in enumerate(evidence):
         if (mine := (signal == position) & (chosen >= 0)).any():
             said[mine] = each.reasons(np.where(mine, chosen, np.int32(-1)))
-    mine, everyone = signal == len(evidence), f"of all {len(task.names):,} entities"
+    mine, verb, everyone = signal == len(evidence), chosen_by(task), len(task.names)
     said[mine] = [
-        f"{chosen_by(task)} {count:,} {everyone}" for count in task.popularity[chosen[mine]].tolist()
+        f"{verb} {count:,} of all {everyone:,} entities" for count in task.popularity[chosen[mine]].tolist()
     ]
     return said
