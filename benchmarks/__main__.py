@@ -49,9 +49,7 @@ def measure(name: str) -> list[str]:
         race = row.prepare()
         with sn.workers(1), threadpool_limits(1):
             first = timed(race, race.ours)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-                2**20 if sys.platform == "darwin" else 2**10
-            )
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
             ours, peers = [], []
             for _ in range(row.repeats):
                 peer = timed(race, race.peer)

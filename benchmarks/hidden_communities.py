@@ -86,16 +86,10 @@ def beer() -> tuple[pd.DataFrame, pd.DataFrame]:
         "favorite": votes.loc[votes.VoteTypeId == "5", ["UserId", "PostId"]],
         "edit": history.loc[history.PostHistoryTypeId.isin(["4", "5", "6"]), ["UserId", "PostId"]],
     }
-    ties = pd.concat(
-        rows.set_axis(["source", "post"], axis=1).assign(layer=name) for name, rows in events.items()
-    )
+    ties = pd.concat(rows.set_axis(["source", "post"], axis=1).assign(layer=name) for name, rows in events.items())
     ties = ties.assign(target=ties.post.map(posts.OwnerUserId), thread=ties.post.map(thread)).dropna()
     tags = pd.DataFrame(
-        {
-            "source": questions.OwnerUserId,
-            "target": questions.Tags.str.findall("<(.+?)>"),
-            "thread": questions.Id,
-        }
+        {"source": questions.OwnerUserId, "target": questions.Tags.str.findall("<(.+?)>"), "thread": questions.Id}
     )
     return ties[(ties.source != "-1") & (ties.target != "-1")], tags.explode("target").dropna()
 
@@ -112,9 +106,7 @@ TESTS: dict[str, Callable[[int], Split]] = {
     "lastfm-20": lambda seed: hide_pairs(*lastfm(), 0.2, seed),
     "lastfm-80": lambda seed: hide_pairs(*lastfm(), 0.8, seed),
     "beer": hide_threads,
-    "aucs": lambda seed: hide_pairs(
-        load.multiplex(DATA / "multinet-mpx/aucs.mpx").to_layers(), None, 0.2, seed
-    ),
+    "aucs": lambda seed: hide_pairs(load.multiplex(DATA / "multinet-mpx/aucs.mpx").to_layers(), None, 0.2, seed),
     "deezer": lambda seed: hide_pairs(*deezer(), 0.2, seed),
     "blogcatalog": lambda seed: hide_pairs(*blogcatalog(), 0.2, seed),
 }
@@ -130,9 +122,7 @@ def scores(test: str, seed: int) -> dict[str, float]:
     summed = sum(layer.on(ids) * (1 if layer.directed else 0.5) for layer in visible)
     found["plain"] = pd.Series(leiden(*pairs_of(summed), 1.0, np.random.default_rng(seed)), index=ids)
     if profiles is not None:
-        swept = sn.rate(
-            sn.candidates(interests=profiles, sweep=SWEEP, rng=seed), visible, measures=["modularity"]
-        )
+        swept = sn.rate(sn.candidates(interests=profiles, sweep=SWEEP, rng=seed), visible, measures=["modularity"])
         found["tags"] = swept.allocations.select(swept.summary.index[:1])
     rated = sn.rate(found, hidden, measures=["modularity"]).table
     return {"tags": np.nan, **rated.groupby("allocation").modularity.mean(), "seconds": seconds}
@@ -142,11 +132,7 @@ def main(tests: list[str]) -> None:
     for test in tests:
         if test not in TESTS:
             sys.exit(str(unknown("test", test, TESTS)))
-    print(
-        "| Test | Guided (standard error) | Tags only | Plain Leiden | Ratio | CPU time |\n"
-        + "|---" * 6
-        + "|"
-    )
+    print("| Test | Guided (standard error) | Tags only | Plain Leiden | Ratio | CPU time |\n" + "|---" * 6 + "|")
     ratios = []
     for test in tests:
         runs = pd.DataFrame([scores(test, seed) for seed in range(SEEDS)])

@@ -44,10 +44,7 @@ def tests(data: Path) -> Iterator[tuple[str, Callable[..., sn.Result]]]:
     yield "BlogCatalog groups", partial(sn.evaluate_items, groups, friends)
     yield "BlogCatalog friends", partial(sn.evaluate_friends, friends, groups)
 
-    yield (
-        "Copenhagen friends",
-        partial(sn.evaluate_friends, _friends(data / "copenhagen-networks/fb_friends.csv")),
-    )
+    yield ("Copenhagen friends", partial(sn.evaluate_friends, _friends(data / "copenhagen-networks/fb_friends.csv")))
     (votes,) = load.edges(data / "snap-wiki-vote/Wiki-Vote.txt", layer="vote").to_layers()
     yield "Wikipedia votes", partial(sn.evaluate_friends, votes)
 
@@ -59,18 +56,13 @@ def _friends(path: Path) -> sn.Layer:
 def main(splits: int) -> None:
     data = Path(os.environ.get("SUPERNET_SHARED", "../shared")) / "data"
     for number, (name, evaluate) in enumerate(tests(data)):
-        recalls = pd.DataFrame(
-            evaluate(rng=split).table.set_index("method")["recall"] for split in range(splits)
-        )
+        recalls = pd.DataFrame(evaluate(rng=split).table.set_index("method")["recall"] for split in range(splits))
         if not number:
             print(f"| Data | {' | '.join(recalls.columns)} | blend / best other (range) |")
             print("|---" * (len(recalls.columns) + 2) + "|")
         ratios = recalls["blend"] / recalls.drop(columns="blend").max(axis=1)
         means = " | ".join(f"{mean:.3f}" for mean in recalls.mean())
-        print(
-            f"| {name} | {means} | {ratios.mean():.2f} ({ratios.min():.2f} to {ratios.max():.2f}) |",
-            flush=True,
-        )
+        print(f"| {name} | {means} | {ratios.mean():.2f} ({ratios.min():.2f} to {ratios.max():.2f}) |", flush=True)
 
 
 if __name__ == "__main__":

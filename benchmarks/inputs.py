@@ -22,9 +22,7 @@ def heavy_cells(rows: int, columns: int, cells: int, seed: int, *, loops: bool =
         row, column = draw(rows, cells), draw(columns, cells)
         keys = np.union1d(keys, (row * columns + column)[loops | (row != column)])
     keys = rng.choice(keys, cells, replace=False)
-    return sp.coo_array(
-        (rng.geometric(0.5, cells).astype(float), np.divmod(keys, columns)), shape=(rows, columns)
-    )
+    return sp.coo_array((rng.geometric(0.5, cells).astype(float), np.divmod(keys, columns)), shape=(rows, columns))
 
 
 def heavy_layer(nodes: int, ties: int, seed: int, *, directed: bool = True) -> sn.Layer:

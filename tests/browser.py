@@ -37,9 +37,7 @@ def check_report(page, path):
     """Open a report and use it as a reader would, at desktop and at phone width."""
     with opened(page, path):
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-        targets = page.eval_on_selector_all(
-            "a[href^='#']", "links => links.map((a) => a.getAttribute('href'))"
-        )
+        targets = page.eval_on_selector_all("a[href^='#']", "links => links.map((a) => a.getAttribute('href'))")
         ids = page.eval_on_selector_all("[id]", "found => found.map(({id}) => '#' + id)")
         assert set(targets) <= set(ids) and len(ids) == len(set(ids))
         if page.locator("#network").count():

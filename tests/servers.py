@@ -26,9 +26,7 @@ RELEASES = {
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--neo4j", choices=RELEASES, default="5.26", help="the release that the tests reach by URI"
-    )
+    parser.addoption("--neo4j", choices=RELEASES, default="5.26", help="the release that the tests reach by URI")
     parser.addoption("--kills", type=int, default=6, help="how many writes the fault tests kill")
     parser.addoption("--races", type=int, default=2, help="how many pairs of writers the fault tests race")
 
@@ -63,9 +61,7 @@ def folder(tmp_path):
 
 
 def driver_of(server):
-    return neo4j.GraphDatabase.driver(
-        server.uri, auth=("neo4j", server.password), notifications_min_severity="OFF"
-    )
+    return neo4j.GraphDatabase.driver(server.uri, auth=("neo4j", server.password), notifications_min_severity="OFF")
 
 
 def wipe(server):

@@ -15,9 +15,7 @@ def layer(ties, name="layer", directed=False):
 
 def incidence(rows, name="incidence", column_label="Interest"):
     """An incidence from {"u": "xy"} or {"u": {"x": 3}}; a row may be empty."""
-    weights = {
-        row: items if isinstance(items, dict) else dict.fromkeys(items, 1) for row, items in rows.items()
-    }
+    weights = {row: items if isinstance(items, dict) else dict.fromkeys(items, 1) for row, items in rows.items()}
     frame = pd.DataFrame(list(weights.values()), index=list(weights), dtype=float).fillna(0)
     return Incidence.from_scipy(
         frame.to_numpy(), rows=frame.index, columns=frame.columns, name=name, column_label=column_label

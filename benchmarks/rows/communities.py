@@ -19,9 +19,7 @@ def modularity() -> Race:
     layer = heavy_layer(100_000, 1_000_000, 0)
     rng = np.random.default_rng(0)
     counts = rng.integers(2, 100, ALLOCATIONS)
-    labels = {
-        f"a{at}": rng.integers(count, size=layer.n_nodes, dtype=np.int32) for at, count in enumerate(counts)
-    }
+    labels = {f"a{at}": rng.integers(count, size=layer.n_nodes, dtype=np.int32) for at, count in enumerate(counts)}
     frame = pd.DataFrame(labels, index=layer.ids)
     ties = layer.matrix.tocoo()
     graph = igraph.Graph(layer.n_nodes, np.column_stack(ties.coords), directed=True)

@@ -15,10 +15,7 @@ from supernet.model.ids import positions
 
 
 @row(
-    "biclusters",
-    work="OA-biclusters, 10,000 users, 200,000 cells",
-    peer="scipy (A At A) in blocks, masked",
-    target=30,
+    "biclusters", work="OA-biclusters, 10,000 users, 200,000 cells", peer="scipy (A At A) in blocks, masked", target=30
 )
 def biclusters() -> Race:
     """supernet lists and ranks every bicluster; the peer only measures their densities."""
@@ -50,10 +47,7 @@ def biclusters() -> Race:
 )
 def triclusters() -> Race:
     """The paper's experiment: any two biclusters of density 0.5 whose users have a Jaccard index of 0.3."""
-    folder = (
-        Path(os.environ.get("SUPERNET_SHARED", Path(__file__).parents[3] / "shared"))
-        / "data/hetrec2011-lastfm-2k"
-    )
+    folder = Path(os.environ.get("SUPERNET_SHARED", Path(__file__).parents[3] / "shared")) / "data/hetrec2011-lastfm-2k"
     if not folder.is_dir():
         raise PeerAbsentError("the Last.fm data")
     interests, groups = (

@@ -86,9 +86,7 @@ def qap_scipy() -> Race:
 
     def agree(ours: sn.Result, products: list[float]) -> None:
         spread = np.sqrt(np.prod([(side.data**2).sum() - side.sum() ** 2 / pairs for side in (one, other)]))
-        observed, *null = (
-            np.array([one.multiply(other).sum(), *products]) - one.sum() * other.sum() / pairs
-        ) / spread
+        observed, *null = (np.array([one.multiply(other).sum(), *products]) - one.sum() * other.sum() / pairs) / spread
         found = ours.table.iloc[0]
         np.testing.assert_allclose(found["correlation"], observed, rtol=1e-9)
         assert abs(np.mean(null) - found["null_mean"]) < 5 * found["null_sd"] / np.sqrt(reps)
@@ -114,9 +112,7 @@ def mrqap() -> Race:
     )
 
 
-@row(
-    "paths", work="Exact path lengths, 15,000 nodes, 150,000 ties", peer="igraph path_length_hist", target=30
-)
+@row("paths", work="Exact path lengths, 15,000 nodes, 150,000 ties", peer="igraph path_length_hist", target=30)
 def paths() -> Race:
     layer = heavy_layer(15_000, 150_000, 1)
     graph = in_igraph(layer)

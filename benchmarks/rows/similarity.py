@@ -37,28 +37,19 @@ def top_k() -> Race:
     return Race(lambda: sn.similar(profiles, k=K), peer, agree)
 
 
-@row(
-    "top-k-hobbies",
-    work="Exact top-10 on 7 hobbies, 200,000 users",
-    peer="scikit-learn brute force",
-    target=20,
-)
+@row("top-k-hobbies", work="Exact top-10 on 7 hobbies, 200,000 users", peer="scikit-learn brute force", target=20)
 def top_k_hobbies() -> Race:
     """No two profiles are equal. The peer takes its quickest route, Euclidean, for 1 user in 20."""
     from sklearn.neighbors import NearestNeighbors
     from sklearn.preprocessing import normalize
 
-    profiles = sn.Incidence.from_scipy(
-        np.random.default_rng(1).lognormal(0, 1, (200_000, 7)) / np.arange(1, 8) ** 0.5
-    )
+    profiles = sn.Incidence.from_scipy(np.random.default_rng(1).lognormal(0, 1, (200_000, 7)) / np.arange(1, 8) ** 0.5)
     unit, part = normalize(profiles.matrix.toarray()), 20
 
     def peer() -> np.ndarray:
         return NearestNeighbors(n_neighbors=K + 1, algorithm="brute").fit(unit).kneighbors(unit[::part])[0]
 
     def agree(ours: sn.Result, distances: np.ndarray) -> None:
-        np.testing.assert_allclose(
-            best_scores(ours, profiles)[::part], 1 - distances[:, 1:] ** 2 / 2, atol=1e-9
-        )
+        np.testing.assert_allclose(best_scores(ours, profiles)[::part], 1 - distances[:, 1:] ** 2 / 2, atol=1e-9)
 
     return Race(lambda: sn.similar(profiles, k=K), peer, agree, peer_scale=part)

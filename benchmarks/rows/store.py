@@ -76,24 +76,12 @@ def load_over_bolt() -> Race:
     return loading(1_000_000, lambda server: server.uri)
 
 
-@row(
-    "first-load",
-    work="First load of 10M ties, local server",
-    peer="batched `UNWIND ... MERGE`",
-    target=5,
-    repeats=1,
-)
+@row("first-load", work="First load of 10M ties, local server", peer="batched `UNWIND ... MERGE`", target=5, repeats=1)
 def first_load() -> Race:
     return loading(10_000_000, lambda server: server.folder)
 
 
-@row(
-    "project",
-    work="Project 1M ties to a matrix",
-    peer="one record a tie, through the driver",
-    target=10,
-    repeats=5,
-)
+@row("project", work="Project 1M ties to a matrix", peer="one record a tie, through the driver", target=10, repeats=5)
 def project() -> Race:
     server = scratch_server()
     db = sn.connect(server.folder)

@@ -24,13 +24,9 @@ def analysis_command(command: Command) -> click.Command:
     @click.command(command.name, help=command.summary)
     @click.option("--write", is_flag=True, help="Write the result into the graph.")
     @click.option("--name", help="The name to write it under; it replaces the earlier result of that name.")
-    @click.option(
-        "--top", type=click.IntRange(1), metavar="N", help="How many clusters or rows to show and write."
-    )
+    @click.option("--top", type=click.IntRange(1), metavar="N", help="How many clusters or rows to show and write.")
     @click.option("--table", help="Print this one of the result's tables.")
-    @click.option(
-        "--plot", type=parameters.PATH, metavar="FILE", help="Save the main figure: .png, .svg or .pdf."
-    )
+    @click.option("--plot", type=parameters.PATH, metavar="FILE", help="Save the main figure: .png, .svg or .pdf.")
     @click.option("--figure", help="The figure that --plot saves instead.")
     @parameters.format_option
     @parameters.workers_option

@@ -15,10 +15,7 @@ from supernet.study.signatures import resolve, signature
 if TYPE_CHECKING:
     from supernet.store.loads import Summary
 
-_GENERATORS = {
-    "site": "supernet.generation.site:generate_site",
-    "layers": "supernet.generation.scale:generate_layers",
-}
+_GENERATORS = {"site": "supernet.generation.site:generate_site", "layers": "supernet.generation.scale:generate_layers"}
 
 
 def _load_command(kind: str) -> click.Command:
@@ -39,10 +36,7 @@ def _load_command(kind: str) -> click.Command:
         if summary.rejected is not None:
             from supernet.report.tables import write_csv
 
-            names = (
-                Path(f"{file.resolve().stem}.rejected{f'-{n}' if n > 1 else ''}.csv")
-                for n in itertools.count(1)
-            )
+            names = (Path(f"{file.resolve().stem}.rejected{f'-{n}' if n > 1 else ''}.csv") for n in itertools.count(1))
             path = next(name for name in names if not name.exists())
             write_csv(summary.rejected, path)
             note(f"The rejected rows are in {path}.")
@@ -58,9 +52,7 @@ def _derive_command(kind: str) -> click.Command:
     @parameters.format_option
     @parameters.workers_option
     @parameters.database_options
-    def derive_data(
-        format: str, workers: str | None, db: Path | None, uri: str | None, **values: Any
-    ) -> None:
+    def derive_data(format: str, workers: str | None, db: Path | None, uri: str | None, **values: Any) -> None:
         options = command.check(parameters.given(command.options.values(), values))
         from supernet.study.inputs import Inputs
 
@@ -78,9 +70,7 @@ def _generate_command(kind: str) -> click.Command:
     @click.argument("folder", type=parameters.PATH)
     def generate_files(folder: Path, **values: Any) -> None:
         if folder.is_dir() and any(folder.iterdir()):
-            raise InputError(
-                f"{folder} is not empty. Name a new folder, so that no file of yours is overwritten."
-            )
+            raise InputError(f"{folder} is not empty. Name a new folder, so that no file of yours is overwritten.")
         for path in resolve(_GENERATORS[kind])(folder, **parameters.given(declared.options, values)):
             click.echo(path)
 
@@ -116,9 +106,7 @@ def layers(format: str, db: Path | None, uri: str | None) -> None:
 def drop(names: tuple[str, ...], study: str | None, dry_run: bool, db: Path | None, uri: str | None) -> None:
     """Remove layers, relations (such as interests), allocations or results. What an analyst added stays."""
     if not names and study is None:
-        raise InputError(
-            "Say what to drop: a layer, a relation such as interests, an allocation or a result."
-        )
+        raise InputError("Say what to drop: a layer, a relation such as interests, an allocation or a result.")
     with parameters.connect(db, uri) as database:
         records = database.catalog().values()
         of_study = [f"{record.kind}:{record.name}" for record in records if study and record.study == study]

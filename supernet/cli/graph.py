@@ -17,23 +17,14 @@ _EXPORT = "supernet.report.export:export"
 @click.command()
 @click.argument("text", metavar="[NAME|CYPHER]", required=False)
 @click.option(
-    "--param",
-    multiple=True,
-    metavar="K=V",
-    help="A parameter. In your own Cypher, V is JSON if it can be, else text.",
+    "--param", multiple=True, metavar="K=V", help="A parameter. In your own Cypher, V is JSON if it can be, else text."
 )
 @click.option("--show", is_flag=True, help="Print the named query's Cypher instead.")
 @click.option("--write", is_flag=True, help="Allow the query to change the graph.")
 @parameters.format_option
 @parameters.database_options
 def query(
-    text: str | None,
-    param: tuple[str, ...],
-    show: bool,
-    write: bool,
-    format: str,
-    db: Path | None,
-    uri: str | None,
+    text: str | None, param: tuple[str, ...], show: bool, write: bool, format: str, db: Path | None, uri: str | None
 ) -> None:
     """Run a named query or your own Cypher; with neither, list the named ones."""
     from supernet.queries import library_query, queries
@@ -41,10 +32,7 @@ def query(
     if text is None:
         import pandas as pd
 
-        rows = [
-            (name, [found.name for found in named.parameters], named.summary)
-            for name, named in queries().items()
-        ]
+        rows = [(name, [found.name for found in named.parameters], named.summary) for name, named in queries().items()]
         return print_table(pd.DataFrame(rows, columns=["query", "parameters", "returns"]), format)
     named = library_query(text)
     if show:
@@ -52,8 +40,7 @@ def query(
             raise InputError("--show needs a query's name. `supernet query` lists them.")
         return click.echo(named.text, nl=False)
     values = {
-        key: value if named else _json_or_text(value)
-        for key, value in parameters.pairs(param, "--param").items()
+        key: value if named else _json_or_text(value) for key, value in parameters.pairs(param, "--param").items()
     }
     with parameters.connect(db, uri) as database:
         return print_table(database.query(text, values, write=write), format)
@@ -92,11 +79,7 @@ parameters.add_options(export, signature(_EXPORT).options)
 
 @click.command()
 @click.option(
-    "--out",
-    type=parameters.PATH,
-    default="supernet-perspective.json",
-    show_default=True,
-    help="The file to write.",
+    "--out", type=parameters.PATH, default="supernet-perspective.json", show_default=True, help="The file to write."
 )
 @parameters.database_options
 def bloom(out: Path, db: Path | None, uri: str | None) -> None:
@@ -118,8 +101,6 @@ def _json_or_text(text: str) -> Any:
         return text
     return (
         value
-        if not isinstance(value, int | float)
-        or (json.dumps(value) == text and abs(value) < 2**63)
-        or "." in text
+        if not isinstance(value, int | float) or (json.dumps(value) == text and abs(value) < 2**63) or "." in text
         else text
     )

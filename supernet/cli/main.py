@@ -75,12 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return (
             2
             if isinstance(
-                error,
-                FileNotFoundError
-                | FileExistsError
-                | IsADirectoryError
-                | NotADirectoryError
-                | PermissionError,
+                error, FileNotFoundError | FileExistsError | IsADirectoryError | NotADirectoryError | PermissionError
             )
             else 1
         )

@@ -21,9 +21,7 @@ PATH = click.Path(path_type=Path)
 folder_option = click.option(
     "--db", type=PATH, metavar="DIR", help=f"The local database's folder.  [default: {DEFAULT_FOLDER}]"
 )
-_uri_option = click.option(
-    "--uri", help="Your own server instead; sign in with NEO4J_USERNAME and NEO4J_PASSWORD."
-)
+_uri_option = click.option("--uri", help="Your own server instead; sign in with NEO4J_USERNAME and NEO4J_PASSWORD.")
 format_option = click.option(
     "--format", type=click.Choice(["table", "csv", "json"]), default="table", help="How to print."
 )
@@ -39,9 +37,7 @@ def database_options(command: Any) -> Any:
 class LazyGroup(click.Group):
     """A group that builds a command only when it is asked for."""
 
-    def __init__(
-        self, name: str, names: Iterable[str], build: Callable[[str], click.Command], **settings: Any
-    ) -> None:
+    def __init__(self, name: str, names: Iterable[str], build: Callable[[str], click.Command], **settings: Any) -> None:
         super().__init__(name, **settings)
         self._names, self._build = list(names), build
 
@@ -102,9 +98,7 @@ def given(options: Iterable[Option], values: Mapping[str, Any]) -> dict[str, Any
             if option.takes(Mapping) and any("=" in text for text in value):
                 value = pairs(value, flag(option.name))
             elif option.takes(Sequence):
-                value = [
-                    item.strip() for text in value for item in next(csv.reader([text], skipinitialspace=True))
-                ]
+                value = [item.strip() for text in value for item in next(csv.reader([text], skipinitialspace=True))]
             elif option.takes(Mapping):
                 value = value[-1]
             found[option.name] = option.parse(value, flag(option.name))

@@ -28,9 +28,7 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
 
 
-def print_table(
-    frame: "pd.DataFrame", format: str, *, title: str | None = None, most: int | None = None
-) -> None:
+def print_table(frame: "pd.DataFrame", format: str, *, title: str | None = None, most: int | None = None) -> None:
     """All rows as CSV or JSON, or the first `most` for reading."""
     if format != "table":
         from supernet.report.tables import write_csv, write_json
@@ -49,16 +47,12 @@ def print_table(
     numeric = [kind.kind in "iuf" for kind in shown.dtypes]
     widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
     if sum(min(width, 24) + 2 for width in widths) > _width() and len(rows) < min(len(header), 9):
-        header, *rows = map(
-            list, zip(header, *rows, strict=True)
-        )  # few rows of many columns read better turned
+        header, *rows = map(list, zip(header, *rows, strict=True))  # few rows of many columns read better turned
         numeric = [False] + [True] * (len(header) - 1)
         widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, right, width in zip(header, numeric, widths, strict=True):
-        table.add_column(
-            Text(name), justify="right" if right else "left", overflow="fold", no_wrap=width <= 24
-        )
+        table.add_column(Text(name), justify="right" if right else "left", overflow="fold", no_wrap=width <= 24)
     for row in rows:
         table.add_row(*map(Text, row))
     if title:
@@ -77,13 +71,9 @@ def _cell(value: Any, whole: bool) -> str:
 
     if pd.api.types.is_list_like(value) and not isinstance(value, dict):
         items = [_cell(item, whole) for item in (value if whole else list(value)[:_MEMBERS])]
-        return ", ".join(items) + (
-            f" and {len(value) - len(items):,} more" if len(value) > len(items) else ""
-        )
+        return ", ".join(items) + (f" and {len(value) - len(items):,} more" if len(value) > len(items) else "")
     if pd.isna(value):
         return ""
     if isinstance(value, float):
-        return (
-            f"{value:.0f}" if value.is_integer() else f"{value:.6g}" if abs(value) < 1e5 else f"{value:.1f}"
-        )
+        return f"{value:.0f}" if value.is_integer() else f"{value:.6g}" if abs(value) < 1e5 else f"{value:.1f}"
     return printable(str(value))

@@ -44,11 +44,7 @@ def status(db: Path | None) -> None:
     if process := server.process():
         click.echo(f"running at {server.uri} from {server.folder} (process {process.pid})")
     else:
-        click.echo(
-            f"stopped: {server.folder}"
-            if server.exists
-            else f"stopped: {server.folder} holds no database yet"
-        )
+        click.echo(f"stopped: {server.folder}" if server.exists else f"stopped: {server.folder} holds no database yet")
 
 
 @db.command()

@@ -14,14 +14,14 @@ from supernet.study.file import Study, read_study, standard_analyses
 if TYPE_CHECKING:
     from supernet.model.result import Result
 
-_DEMO_QUERY = "MATCH (e:Entity) RETURN e.community AS community, e.planted AS planted, count(*) AS users ORDER BY users DESC"
+_DEMO_QUERY = (
+    "MATCH (e:Entity) RETURN e.community AS community, e.planted AS planted, count(*) AS users ORDER BY users DESC"
+)
 
 
 @click.command()
 @click.argument("study", type=parameters.PATH)
-@click.option(
-    "--data", type=parameters.PATH, metavar="DIR", help="Where the study's files are.  [default: beside it]"
-)
+@click.option("--data", type=parameters.PATH, metavar="DIR", help="Where the study's files are.  [default: beside it]")
 @click.option(
     "--out",
     type=parameters.PATH,
@@ -30,19 +30,11 @@ _DEMO_QUERY = "MATCH (e:Entity) RETURN e.community AS community, e.planted AS pl
     metavar="DIR",
     help="Where to leave the report, tables and figures.",
 )
-@click.option(
-    "--replace", is_flag=True, help="Also replace data of the same name that this study did not load."
-)
+@click.option("--replace", is_flag=True, help="Also replace data of the same name that this study did not load.")
 @parameters.workers_option
 @parameters.database_options
 def run(
-    study: Path,
-    data: Path | None,
-    out: Path,
-    replace: bool,
-    workers: str | None,
-    db: Path | None,
-    uri: str | None,
+    study: Path, data: Path | None, out: Path, replace: bool, workers: str | None, db: Path | None, uri: str | None
 ) -> None:
     """Run a study file: load, analyse, write back, report."""
     _run(read_study(study, data), parameters.place(db, uri), out, workers, replace)
@@ -74,10 +66,7 @@ def demo(out: Path, workers: str | None, db: Path | None, uri: str | None) -> No
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
 @click.option(
-    "--out",
-    type=parameters.PATH,
-    metavar="FILE",
-    help="The study file to write.  [default: FOLDER/study.toml]",
+    "--out", type=parameters.PATH, metavar="FILE", help="The study file to write.  [default: FOLDER/study.toml]"
 )
 def init(folder: Path, out: Path | None) -> None:
     """Draft a study file from the files in a folder, and say what was guessed."""
@@ -137,9 +126,7 @@ def _run(study: Study, place: Path | str, out: Path, workers: str | None, replac
         outcome = run_study(study, sources, database, out, replace=replace)
     _print(outcome.results, outcome.report)
     if outcome.failures:
-        raise InputError(
-            "\n".join(f"[{name}] could not be done: {why}" for name, why in outcome.failures.items())
-        )
+        raise InputError("\n".join(f"[{name}] could not be done: {why}" for name, why in outcome.failures.items()))
 
 
 def _print(results: "dict[str, Result]", report: Path) -> None:

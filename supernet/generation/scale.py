@@ -49,9 +49,7 @@ def generate_layers(
     sizes = {name: (round(users * scale), round(ties * scale)) for name, (users, ties) in SITES[like].items()}
     users, ties = next(iter(sizes.values()))
     if not FEWEST_USERS <= users <= MOST_USERS:
-        raise InputError(
-            f"scale is {scale:g}, or {users:,} users. It should give {FEWEST_USERS:,} to {MOST_USERS:,}."
-        )
+        raise InputError(f"scale is {scale:g}, or {users:,} users. It should give {FEWEST_USERS:,} to {MOST_USERS:,}.")
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{name}.parquet" for name in (*sizes, "allocations")]
@@ -105,18 +103,14 @@ class _Site:
             degrees = np.minimum(degrees + self.random.multinomial(missing, weights / weights.sum()), most)
         return degrees
 
-    def ties(
-        self, sources: np.ndarray, degrees: np.ndarray, draw: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
+    def ties(self, sources: np.ndarray, degrees: np.ndarray, draw: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """The sorted keys of exactly that many distinct ties a source; a target of -1 is drawn again."""
         done, keys = [], np.empty(0, dtype=np.int64)
         missing = degrees[sources]
         while missing.any():
             drawing = np.repeat(sources, missing)
             targets = draw(drawing)
-            keys = np.sort(
-                np.append(keys, (drawing * self.users + targets)[(targets >= 0) & (targets != drawing)])
-            )
+            keys = np.sort(np.append(keys, (drawing * self.users + targets)[(targets >= 0) & (targets != drawing)]))
             keys = keys[np.diff(keys, prepend=-1) > 0]
             owners = keys // self.users - sources[0]
             missing = np.where(missing, degrees[sources] - np.bincount(owners, minlength=len(sources)), 0)

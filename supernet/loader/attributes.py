@@ -72,11 +72,7 @@ def _floats(rows: Rows, column: int, decimal: str | None, values: pa.Array, text
 def _plain_lists(lists: pa.Array, texts: pa.Array) -> pa.Array:
     """The graph stores lists of numbers or of text. Any other stays as it was written."""
     items = lists.flatten()
-    return (
-        lists
-        if is_text(items) or pa.types.is_integer(items.type) or pa.types.is_floating(items.type)
-        else texts
-    )
+    return lists if is_text(items) or pa.types.is_integer(items.type) or pa.types.is_floating(items.type) else texts
 
 
 def _all(texts: pa.Array, pattern: str) -> bool:

@@ -103,20 +103,13 @@ def _guesses(folder: Path, file: File) -> list[Guess]:
     sheets = [sheet for sheet, width in widths.items() if width > 1]
     if len(widths) < 2 or not sheets:
         return _by_content(path, file, options, file.plain.name)
-    guesses = (
-        guess for sheet in sheets for guess in _by_content(path, file, options | {"sheet": sheet}, sheet)
-    )
-    return [
-        replace(g, options=g.options | {"layer": g.options["sheet"]}) if g.kind == "edges" else g
-        for g in guesses
-    ]
+    guesses = (guess for sheet in sheets for guess in _by_content(path, file, options | {"sheet": sheet}, sheet))
+    return [replace(g, options=g.options | {"layer": g.options["sheet"]}) if g.kind == "edges" else g for g in guesses]
 
 
 def _by_content(path: str, file: File, options: dict[str, Any], title: str) -> list[Guess]:
     words = re.findall(r"[a-z]+", title.lower())
-    named = next(
-        (k for k, stems in _WORDS.items() if any(w.startswith(tuple(stems.split())) for w in words)), None
-    )
+    named = next((k for k, stems in _WORDS.items() if any(w.startswith(tuple(stems.split())) for w in words)), None)
     lists = not {"nodes", "entities", "users", "people", "actors", "attributes"}.isdisjoint(words)
     content = read_file(file, options, [], pairs=not lists)  # type: ignore[arg-type]
     if isinstance(content, Network):
@@ -186,9 +179,7 @@ def _of_table(table: Table, named: str | None) -> list[_Found]:
 
 def _of_pairs(table: Table, key: str, why: str) -> _Found:
     column = usual(table, RELATIONS[key].target_label) or 1
-    marks = [
-        mark for mark in ";|" if 5 * sum(mark in cell for cell in table.values(column)) > len(table.sample)
-    ]
+    marks = [mark for mark in ";|" if 5 * sum(mark in cell for cell in table.values(column)) > len(table.sample)]
     return key.replace("-", "_"), {"split": marks[0]} if marks else {}, f"{why} {key}."
 
 
@@ -211,9 +202,7 @@ def _tried(folder: Path, guess: Guess, file: File) -> tuple[Guess, list[str]]:
             options["undirected"] = True
             dataset = function(folder / guess.file, **options)
             reason += f" It was taken as undirected, because {why}."
-    fills = [f'the layer "{layer.name}"' for layer in dataset.layers] + [
-        f"the {key}" for key in dataset.relations
-    ]
+    fills = [f'the layer "{layer.name}"' for layer in dataset.layers] + [f"the {key}" for key in dataset.relations]
     if len(dataset.layers) == 1:
         layer = dataset.to_layers()[0]
         fills.append(f"the same {layer.n_edges:,} ties ({layer.fingerprint})")

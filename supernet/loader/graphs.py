@@ -38,17 +38,13 @@ def network(file: str, nodes: list[Record], ties: Iterable[Record]) -> Network:
     ties = list(ties)
     if not nodes and not ties:
         raise InputError(f"{file} holds no nodes or edges. Check that its format is what its extension says.")
-    second = {
-        values["id"] for _, values in nodes if values.get("bipartite") == 1 or values.get("type") is True
-    }
+    second = {values["id"] for _, values in nodes if values.get("bipartite") == 1 or values.get("type") is True}
     two_mode = bool(second) and all((tie["source"] in second) != (tie["target"] in second) for _, tie in ties)
     for _, tie in ties if two_mode else ():
         if tie["source"] in second:
             tie["source"], tie["target"] = tie["target"], tie["source"]
     first, others = (
-        from_records(
-            file, ["id"], (n for n in nodes if (two_mode and n[1]["id"] in second) == side), typed=True
-        )
+        from_records(file, ["id"], (n for n in nodes if (two_mode and n[1]["id"] in second) == side), typed=True)
         for side in (False, True)
     )
     return Network(from_records(file, ["source", "target"], ties), first, others, two_mode)

@@ -27,9 +27,7 @@ def layers(
     remarks: dict[str, list[str]] = {}
     is_directed = np.full(len(names), directed)
     if "directed" in ties.arrays:
-        arcs = ties.arrays["directed"] = np.where(
-            ties.arrays["directed"] < 0, directed, ties.arrays["directed"] > 0
-        )
+        arcs = ties.arrays["directed"] = np.where(ties.arrays["directed"] < 0, directed, ties.arrays["directed"] > 0)
         is_directed[:] = False
         is_directed[ties.arrays.get("layer", np.zeros(len(arcs), np.int8))[arcs]] = True
     is_directed &= not options.get("undirected")
@@ -49,19 +47,13 @@ def uncounted(tables: list[LayerTable]) -> list[str]:
     """Notes on the ties that are stored but that no analysis counts."""
     frames = [table.frame for table in tables]
     counts = {
-        "Self-ties": sum(
-            (frame["source"].array.codes == frame["target"].array.codes).sum() for frame in frames
-        ),
+        "Self-ties": sum((frame["source"].array.codes == frame["target"].array.codes).sum() for frame in frames),
         "Ties of weight 0": sum((frame["weight"] == 0).sum() for frame in frames),
     }
-    return [
-        f"{kind}: {n:,}. They are stored, and no analysis counts them." for kind, n in counts.items() if n
-    ]
+    return [f"{kind}: {n:,}. They are stored, and no analysis counts them." for kind, n in counts.items() if n]
 
 
-def _parts(
-    ties: Gathered, names: list[str], options: Layering
-) -> Iterator[tuple[int, str, dict[str, Any], Arrays]]:
+def _parts(ties: Gathered, names: list[str], options: Layering) -> Iterator[tuple[int, str, dict[str, Any], Arrays]]:
     """Each layer's position in `names`, full name, properties and rows."""
     arrays = ties.arrays
     if not len(arrays["source"]):
@@ -106,9 +98,7 @@ def _merged(ids: pd.Index, arrays: Arrays, directed: bool) -> tuple[pd.Index, sp
         one_way = cells.merge(source[arcs], target[arcs], weight[arcs], shape)
         both_ways, _ = cells.fold(cells.merge(source[~arcs], target[~arcs], weight[~arcs], shape))
         parts = [one_way.tocoo(), both_ways.tocoo(), sp.triu(both_ways, 1).T]
-        rows, columns, weights = (
-            np.concatenate([getattr(p, a) for p in parts]) for a in ("row", "col", "data")
-        )
+        rows, columns, weights = (np.concatenate([getattr(p, a) for p in parts]) for a in ("row", "col", "data"))
         remark = "In {}, which is directed, each undirected tie stands both ways."
         return ids, cells.merge(rows, columns, weights, shape), one_way.nnz + both_ways.nnz, remark
     matrix = cells.merge(source, target, weight, shape)

@@ -60,12 +60,7 @@ def names_columns(row: list[str], body: Sequence[list[str]]) -> bool:
     columns = [[other[at] for other in body if at < len(other) and other[at]] for at in range(len(row))]
     usual = [is_usual(cell) and cell not in column for cell, column in zip(row, columns, strict=True)]
     last_is_id = usual[-1] and key(row[-1]) in USUAL["Entity"]
-    if (
-        usual[0]
-        or last_is_id
-        or sum(usual) >= 2
-        or (not row[0] and all(row[1:]) and all(other[0] for other in body))
-    ):
+    if usual[0] or last_is_id or sum(usual) >= 2 or (not row[0] and all(row[1:]) and all(other[0] for other in body)):
         return True
     if any(map(is_number, row)) or not set(row).isdisjoint(cell for column in columns for cell in column):
         return False

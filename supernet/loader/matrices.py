@@ -35,9 +35,7 @@ def is_matrix(table: Table, options: Pairs, relation: Relation | None) -> bool:
     cells = [cell.lower() for row in table.sample for cell in row[1:] if cell]
     if 10 * sum(is_number(cell) or cell in _MARKS or cell in _GAPS for cell in cells) < 8 * len(cells):
         return False
-    if len(table.names) < 3 or any(
-        usual(table, role) for role in (relation.target_label, "target", "weight")
-    ):
+    if len(table.names) < 3 or any(usual(table, role) for role in (relation.target_label, "target", "weight")):
         return False
     indexed_pairs = usual(table, relation.source_label)
     return (not table.names[0] and not indexed_pairs) or set(cells) <= {"0", "1", *_MARKS, *_GAPS}
@@ -82,9 +80,7 @@ def _first_column(table: Table) -> int:
     if not table.header:
         return int(not all(map(is_number, labels)))
     if table.names[0] and table.names[0] not in labels and all(map(is_number, labels)):
-        return int(
-            len(set(labels)) == len(labels) and not (len(labels) == len(table.names) and "0" in labels)
-        )
+        return int(len(set(labels)) == len(labels) and not (len(labels) == len(table.names) and "0" in labels))
     return 1
 
 
@@ -116,8 +112,7 @@ def _thinned(table: Table, options: Pairs, two_mode: bool) -> Iterator[tuple[Chu
         if table.typed:
             cells = cells.fill_null("NaN")
         column, row = np.divmod(
-            np.flatnonzero(flags(pc.invert(pc.is_in(cells, missing))) & flags(cells.is_valid())),
-            max(height, 1),
+            np.flatnonzero(flags(pc.invert(pc.is_in(cells, missing))) & flags(cells.is_valid())), max(height, 1)
         )
         sources, targets, values = labels.take(row), columns.take(column), cells.take(column * height + row)
         lowered = pc.utf8_lower(values)

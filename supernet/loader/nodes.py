@@ -16,13 +16,7 @@ from supernet.model.dataset import Account
 from supernet.model.errors import InputError
 from supernet.model.graph import Nodes
 
-KINDS = {
-    "entities": "Entity",
-    "actions": "Action",
-    "interests": "Interest",
-    "hobbies": "Hobby",
-    "groups": "Group",
-}
+KINDS = {"entities": "Entity", "actions": "Action", "interests": "Interest", "hobbies": "Hobby", "groups": "Group"}
 
 
 def nodes(
@@ -90,9 +84,7 @@ def whole(table: Table, findings: Findings, options: Reading) -> Rows:
     for at in range(len(table.names)):
         parts = [chunk.columns[at] for chunk in chunks]
         try:
-            joined = pa.concat_tables([pa.table([p], ["c"]) for p in parts], promote_options="permissive")[
-                "c"
-            ]
+            joined = pa.concat_tables([pa.table([p], ["c"]) for p in parts], promote_options="permissive")["c"]
         except pa.ArrowException:
             joined = pa.chunked_array([texts_of(part) for part in parts], pa.string())
         columns.append(joined.combine_chunks())

@@ -38,8 +38,7 @@ class Numbers:
         point, comma = _parsed(texts, "."), _parsed(texts, ",")
         if self.mark is None:
             points, commas = (
-                np.count_nonzero(np.isnan(other) & ~np.isnan(own))
-                for own, other in ((point, comma), (comma, point))
+                np.count_nonzero(np.isnan(other) & ~np.isnan(own)) for own, other in ((point, comma), (comma, point))
             )
             if points or commas:
                 self.mark = "." if points >= commas else ","

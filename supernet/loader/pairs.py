@@ -76,11 +76,7 @@ def gather(table: Table, roles: Roles, options: Layering, findings: Findings, on
             rows.good &= within
             if options.get("window"):
                 values["time"] = seconds
-        for ids, array, column in (
-            (sources, source, 0),
-            (targets, target, int(one_mode)),
-            (layers, layer, 0),
-        ):
+        for ids, array, column in ((sources, source, 0), (targets, target, int(one_mode)), (layers, layer, 0)):
             if array is not None:
                 ids.add(array if rows.good.all() else array.filter(rows.good), column)
         for name, array in values.items():
@@ -107,9 +103,7 @@ def gather(table: Table, roles: Roles, options: Layering, findings: Findings, on
             raise InputError(f"{table.file}: the weights add up to more than a float holds. Scale them down.")
     if span and span.since is not None and span.until is not None and span.since >= span.until:
         raise InputError("since (--since) should be before until (--until).")
-    return Gathered(
-        source_ids, target_ids, layer_ids, arrays, span, rejected, outside + lonely, alone.finish()[0]
-    )
+    return Gathered(source_ids, target_ids, layer_ids, arrays, span, rejected, outside + lonely, alone.finish()[0])
 
 
 class _Items(Chunk):

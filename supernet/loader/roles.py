@@ -69,9 +69,7 @@ def holds_times(values: list[str]) -> bool:
     return bool(values) and all(value.isdecimal() and len(value) in (9, 10, 12, 13) for value in values)
 
 
-def _by_name(
-    table: Table, found: dict[str, int | None], relation: Relation | None, layered: bool
-) -> list[str]:
+def _by_name(table: Table, found: dict[str, int | None], relation: Relation | None, layered: bool) -> list[str]:
     """Give the open roles to columns with usual names."""
 
     def take(role: str, names: str) -> bool:

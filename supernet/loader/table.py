@@ -82,9 +82,7 @@ class Network:
     notes: Sequence[str] = ()
 
 
-def from_arrays(
-    file: str, columns: Mapping[str, pa.Array], lines: np.ndarray | None = None, **how: Any
-) -> Table:
+def from_arrays(file: str, columns: Mapping[str, pa.Array], lines: np.ndarray | None = None, **how: Any) -> Table:
     arrays = list(columns.values())
     chunk = Chunk(arrays, np.arange(1, len(arrays[0]) + 1) if lines is None else lines)
     return Table(file, list(columns), [chunk], sample_of(chunk), **how)
@@ -105,10 +103,7 @@ def from_records(
         check_size(file, len(known), len(batch))
         columns = [array_of([record.get(name) for _, record in batch]) for name in known]
         parts.append((columns, np.array([line for line, _ in batch])))
-    chunks = [
-        Chunk(columns + [pa.nulls(len(lines))] * (len(known) - len(columns)), lines)
-        for columns, lines in parts
-    ]
+    chunks = [Chunk(columns + [pa.nulls(len(lines))] * (len(known) - len(columns)), lines) for columns, lines in parts]
     return Table(file, list(known), chunks, sample_of(chunks[0]) if chunks else [], **how)
 
 
@@ -169,9 +164,7 @@ def texts_of(array: pa.Array) -> pa.Array:
             array = pa.array(map(as_text, array.to_pylist()), pa.string())
         elif not pa.types.is_null(kind):
             distinct = values.dictionary_encode()
-            array = pa.array(map(as_text, distinct.dictionary.to_pylist()), pa.string()).take(
-                distinct.indices
-            )
+            array = pa.array(map(as_text, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
     trimmed = pc.utf8_trim_whitespace(array.cast(pa.string()))
     empty = pc.equal(pc.binary_length(trimmed), 0)
     return pc.if_else(empty, None, trimmed) if empty.true_count else trimmed

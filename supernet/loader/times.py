@@ -54,18 +54,14 @@ class Times:
         else:
             texts = rows.text(self._column)
             if self._format is None and (seen := texts.filter(rows.good).drop_null()):
-                self._format = _format_of(
-                    seen, f'{rows.table.file}, column "{rows.table.names[self._column]}"'
-                )
+                self._format = _format_of(seen, f'{rows.table.file}, column "{rows.table.names[self._column]}"')
                 if self._format != "ISO8601":
                     meaning = _COUNTS[self._format][2] if self._format in _COUNTS else self._format
                     rows.findings.notes.append(f"Times were read as {meaning}.")
             if self._format in _COUNTS:
                 unit, zero, _ = _COUNTS[self._format]
                 seconds = Numbers(self._options.get("decimal"), None).read(texts)[0] * unit
-                seconds = np.round(
-                    seconds + zero, 4
-                )  # so that no rounding error moves midnight to the day before
+                seconds = np.round(seconds + zero, 4)  # so that no rounding error moves midnight to the day before
             else:
                 seconds = _parsed(texts, self._format or "ISO8601")
 
@@ -96,9 +92,7 @@ def _format_of(texts: pa.Array, where: str) -> str:
     if 2 * sum(map(is_number, some)) > len(some) and not any(value.count(".") > 1 for value in some):
         for pattern, shape in {"%Y": r"(19|20)\d\d", "%Y%m%d": r"(19|20)\d\d[01]\d[0-3]\d"}.items():
             if all(re.fullmatch(shape, value) for value in some):
-                raise InputError(
-                    f'{where}: "{some[0]}" may be a date or seconds. {ask}: {pattern} or seconds.'
-                )
+                raise InputError(f'{where}: "{some[0]}" may be a date or seconds. {ask}: {pattern} or seconds.')
         values = Numbers(None, None).read(distinct)[0]
         values = values[np.isfinite(values)]
         if len(values) and values.min() > 25_569 and values.max() < 55_000:

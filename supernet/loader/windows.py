@@ -37,9 +37,7 @@ class Window:
 
     def properties(self, series: str, span: Span) -> dict[str, Any]:
         slack = _SLACK * (self.end - self.start)
-        cut = (span.since is not None and span.since > self.start) or (
-            span.until is not None and span.until < self.end
-        )
+        cut = (span.since is not None and span.since > self.start) or (span.until is not None and span.until < self.end)
         short = span.first > self.start + slack or span.last < self.end - slack
         start, end = (_iso(at) if span.dated else float(at) for at in (self.start, self.end))
         return {"series": series, "start": start, "end": end, "partial": bool(cut or short)}
@@ -53,9 +51,7 @@ def windows(window: str, first: float, last: float, span: Span) -> list[Window]:
     """
     word = window.strip().lower()
     if word in _CALENDAR and span.dated:
-        low, high = (
-            np.datetime64(int(at // 1), "s").astype(f"M8[{_CALENDAR[word]}]") for at in (first, last)
-        )
+        low, high = (np.datetime64(int(at // 1), "s").astype(f"M8[{_CALENDAR[word]}]") for at in (first, last))
         _check_count(int((high - low).astype(int)) + 1, window)
         starts = np.arange(low, high + 2)
         bounds = starts.astype("M8[s]").astype(np.int64).tolist()

@@ -74,9 +74,7 @@ class Allocations:
         return cls(ids=ids, names=names, labels=labels, communities=found)
 
     @classmethod
-    def from_members(
-        cls, frame: pd.DataFrame, *, stored: bool = False, mined: Iterable[str] = ()
-    ) -> "Allocations":
+    def from_members(cls, frame: pd.DataFrame, *, stored: bool = False, mined: Iterable[str] = ()) -> "Allocations":
         """Allocations from one row a membership: entity, allocation, community. They may overlap."""
         entities, allocations, communities = (cells.column_of(frame, column) for column in MEMBER_COLUMNS)
         ids, (entity,) = encode(entities)
@@ -235,9 +233,7 @@ def as_allocations(given: Any, name: str = "allocation") -> Allocations:
         rows = [(entity, name, label) for label, members in parts.items() for entity in members]
         return Allocations.from_members(pd.DataFrame(rows, columns=MEMBER_COLUMNS))
     if isinstance(given, Mapping):
-        return Allocations.concatenate(
-            [_named(as_allocations(part), str(key)) for key, part in parts.items()]
-        )
+        return Allocations.concatenate([_named(as_allocations(part), str(key)) for key, part in parts.items()])
     return Allocations.concatenate([as_allocations(part, f"{name} {key}") for key, part in parts.items()])
 
 
@@ -249,20 +245,12 @@ def members_graph(frame: pd.DataFrame) -> Graph:
     ids = community_ids(found.allocation, found.community)
     names = found.allocation.unique()
     communities = pd.DataFrame(
-        {
-            "id": ids,
-            "label": found.community,
-            "name": found.allocation + " " + found.community,
-            "size": found["size"],
-        }
+        {"id": ids, "label": found.community, "name": found.allocation + " " + found.community, "size": found["size"]}
     )
     inside = pd.DataFrame({"source": members.entity.array, "target": ids.array[grouped.ngroup().to_numpy()]})
     within = pd.DataFrame({"source": ids, "target": found.allocation})
     return Graph(
-        nodes=(
-            Nodes("Allocation", pd.DataFrame({"id": names, "name": names})),
-            Nodes("Community", communities),
-        ),
+        nodes=(Nodes("Allocation", pd.DataFrame({"id": names, "name": names})), Nodes("Community", communities)),
         ties=(
             Ties("IN_COMMUNITY", "Entity", "Community", inside),
             Ties("IN_ALLOCATION", "Community", "Allocation", within),
@@ -279,19 +267,14 @@ def indicator(codes: np.ndarray, count: int) -> sp.csr_array:
     """The 0/1 matrix with a 1 at (i, codes[i]), and an empty row where the code is -1."""
     assigned = codes >= 0
     indptr = np.append(0, np.cumsum(assigned)).astype(np.int32)
-    return sp.csr_array(
-        (np.ones(indptr[-1]), codes[assigned].astype(np.int32), indptr), shape=(len(codes), count)
-    )
+    return sp.csr_array((np.ones(indptr[-1]), codes[assigned].astype(np.int32), indptr), shape=(len(codes), count))
 
 
 def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Codes and sorted labels. As with ids, 7, 7.0 and "7" are one label; blank text is missing."""
     codes, values = pd.factorize(column)
     texts = pd.Index(
-        [
-            str(int(v) if isinstance(v, float) and v.is_integer() else v).strip() or None
-            for v in values.tolist()
-        ],
+        [str(int(v) if isinstance(v, float) and v.is_integer() else v).strip() or None for v in values.tolist()],
         dtype="str",
     )
     merged, labels = pd.factorize(texts, sort=True)

@@ -28,10 +28,7 @@ def fold(matrix: sp.csr_array) -> tuple[sp.csr_array, bool]:
     a-b and b-a add up, unless every pair stands both ways with equal weights.
     """
     rows, columns, weights = row_of_cells(matrix), matrix.indices, matrix.data
-    if (
-        0 < np.count_nonzero(rows < columns) == np.count_nonzero(rows > columns)
-        and not (matrix != matrix.T).nnz
-    ):
+    if 0 < np.count_nonzero(rows < columns) == np.count_nonzero(rows > columns) and not (matrix != matrix.T).nnz:
         keep = (rows <= columns) | (weights == 0)
         rows, columns, weights = rows[keep], columns[keep], weights[keep]
     mirrored = len(weights) < matrix.nnz

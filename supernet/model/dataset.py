@@ -72,12 +72,7 @@ class Dataset:
             source, target = table.frame["source"].array, table.frame["target"].array
             weight = table.frame["weight"].to_numpy()
             layer = Layer.from_codes(
-                source.categories,
-                source.codes,
-                target.codes,
-                weight,
-                name=table.name,
-                directed=table.directed,
+                source.categories, source.codes, target.codes, weight, name=table.name, directed=table.directed
             )
             names = _names(layer.ids, "Entity", (self, *named))
             layers.append(replace(layer, names=names, explicit=table.explicit, properties=table.properties))

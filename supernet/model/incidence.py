@@ -95,13 +95,7 @@ class Incidence:
         row_ids, row = encode_axis(np.arange(height) if rows is None else rows, height, "rows")
         column_ids, column = encode_axis(np.arange(width) if columns is None else columns, width, "columns")
         return cls.from_codes(
-            row_ids,
-            column_ids,
-            row[given.row],
-            column[given.col],
-            given.data,
-            name=name,
-            column_label=column_label,
+            row_ids, column_ids, row[given.row], column[given.col], given.data, name=name, column_label=column_label
         )
 
     @cached_property

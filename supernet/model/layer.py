@@ -45,14 +45,7 @@ class Layer:
 
     @classmethod
     def from_codes(
-        cls,
-        ids: pd.Index,
-        source: np.ndarray,
-        target: np.ndarray,
-        weight: np.ndarray,
-        *,
-        name: str,
-        directed: bool,
+        cls, ids: pd.Index, source: np.ndarray, target: np.ndarray, weight: np.ndarray, *, name: str, directed: bool
     ) -> "Layer":
         """A layer from ties given as positions in the sorted `ids`. Repeated ties add up."""
         cells.check_weights(weight, source, target, ids, ids)
@@ -71,9 +64,7 @@ class Layer:
             renumbered = np.cumsum(tied, dtype=np.int32) - 1
             indptr = matrix.indptr[np.append(tied, True)]
             ids = ids[tied]
-            matrix = sp.csr_array(
-                (matrix.data, renumbered[matrix.indices], indptr), shape=(len(ids), len(ids))
-            )
+            matrix = sp.csr_array((matrix.data, renumbered[matrix.indices], indptr), shape=(len(ids), len(ids)))
         return cls(
             name=name,
             ids=ids,
@@ -97,9 +88,7 @@ class Layer:
     ) -> "Layer":
         """A layer from one row a tie. Without `weight`, the column "weight" is used if there is one."""
         ids, (sources, targets) = encode(cells.column_of(frame, source), cells.column_of(frame, target))
-        return cls.from_codes(
-            ids, sources, targets, cells.weights_of(frame, weight), name=name, directed=directed
-        )
+        return cls.from_codes(ids, sources, targets, cells.weights_of(frame, weight), name=name, directed=directed)
 
     @classmethod
     def from_scipy(
@@ -111,14 +100,10 @@ class Layer:
             raise InputError(f"A layer's matrix is square, and this one is {given.shape}. Try Incidence.")
         size = given.shape[0]
         index, codes = encode_axis(np.arange(size) if ids is None else ids, size, "ids")
-        return cls.from_codes(
-            index, codes[given.row], codes[given.col], given.data, name=name, directed=directed
-        )
+        return cls.from_codes(index, codes[given.row], codes[given.col], given.data, name=name, directed=directed)
 
     @classmethod
-    def from_networkx(
-        cls, graph: "nx.Graph", *, name: str | None = None, weight: str | None = "weight"
-    ) -> "Layer":
+    def from_networkx(cls, graph: "nx.Graph", *, name: str | None = None, weight: str | None = "weight") -> "Layer":
         """A layer from a networkx graph, directed if that is. Parallel edges add up."""
         number = {node: position for position, node in enumerate(graph)}
         ids, codes = encode_axis(number, len(number), "The graph")
@@ -153,9 +138,7 @@ class Layer:
 
     def ties(self) -> pd.DataFrame:
         """Each tie once, as source, target (both categorical) and weight."""
-        return cells.to_frame(
-            self.matrix if self.directed else sp.triu(self.matrix).tocsr(), self.ids, self.ids
-        )
+        return cells.to_frame(self.matrix if self.directed else sp.triu(self.matrix).tocsr(), self.ids, self.ids)
 
     def to_scipy(self, ids: Iterable[Any] | None = None) -> sp.csr_array:
         """A copy of the matrix, ordered by the layer's own `ids` or by those given."""

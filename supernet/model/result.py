@@ -93,9 +93,7 @@ def analysis(function: Callable[Parameters, Returned]) -> Callable[Parameters, R
         elif parameter.kind is parameter.VAR_KEYWORD:
             annotations |= get_args(parameter.annotation)[0].__annotations__
     data = [
-        name
-        for name, parameter in signature.parameters.items()
-        if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+        name for name, parameter in signature.parameters.items() if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
     ]
 
     @wraps(function)
@@ -106,7 +104,7 @@ def analysis(function: Callable[Parameters, Returned]) -> Callable[Parameters, R
         call.apply_defaults()
         inputs = {name: _reusable(call.arguments[name]) for name in data}
         options = defaults | {
-            name: check(name, as_seed(value) if name == "rng" else _plain(value), annotations[name])
+            name: check(name, _plain(name, value), annotations[name])
             for name, value in kwargs.items()
             if name in annotations
         }
@@ -122,8 +120,10 @@ def _reusable(value: Any) -> Any:
     return list(value) if isinstance(value, Iterator) else value
 
 
-def _plain(value: Any) -> Any:
-    """numpy and pandas values, sets and ranges as the Python values that annotations describe."""
+def _plain(name: str, value: Any) -> Any:
+    """Generators, sets, and numpy and pandas values as the Python values that annotations describe."""
+    if name == "rng":
+        return as_seed(value)
     if isinstance(value, set | frozenset):
         return sorted(value)
     return value.tolist() if hasattr(value, "tolist") else value

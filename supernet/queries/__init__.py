@@ -48,9 +48,7 @@ class Query:
     @property
     def parameters(self) -> list[Parameter]:
         found = _PARAMETER.findall(self.text)
-        return [
-            Parameter(name, _TYPES[kind], default or None, meaning) for name, kind, default, meaning in found
-        ]
+        return [Parameter(name, _TYPES[kind], default or None, meaning) for name, kind, default, meaning in found]
 
     @property
     def defaults(self) -> dict[str, Any]:

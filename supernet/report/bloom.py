@@ -14,13 +14,7 @@ from supernet.report.figures.style import NULL_COLOUR, PALETTE
 from supernet.report.files import replacing
 
 _CREATED = 1_700_000_000_000  # fixed, so that the same graph gives the same file
-_DATA_TYPES = {
-    "STRING": "string",
-    "INTEGER": "bigint",
-    "FLOAT": "number",
-    "BOOLEAN": "boolean",
-    "DATE": "Date",
-}
+_DATA_TYPES = {"STRING": "string", "INTEGER": "bigint", "FLOAT": "number", "BOOLEAN": "boolean", "DATE": "Date"}
 _LABEL_COLOURS = (
     "#A5ABB6",
     "#F79767",
@@ -58,9 +52,7 @@ def perspective(outline: Outline) -> dict[str, Any]:
     for relation, properties in outline.relations.items():
         types.setdefault(relation.type, {}).update(properties)
     colours = {name: PALETTE[number % len(PALETTE)] for number, name in enumerate(outline.layers)}
-    usable = [
-        query for query in queries().values() if query.phrase and set(_labels(query)) <= categories.keys()
-    ]
+    usable = [query for query in queries().values() if query.phrase and set(_labels(query)) <= categories.keys()]
     return {
         "name": "supernet",
         "id": _uuid(repr(outline)),
@@ -133,10 +125,22 @@ def _entity_rules(outline: Outline) -> Iterator[dict[str, Any]]:
         return {
             "id": f"rule:{name}",
             "basedOn": f"{key}_{_data_type(outline.labels['Entity'][key])}",
-            "size": 1, "minSize": 1, "maxSize": 4, "minPoint": "unprocessed", "maxPoint": "unprocessed",
-            "color": NULL_COLOUR, "minColor": "#D5EEE2", "midColor": "#81CCA8", "maxColor": "#428C6A",
-            "applyColor": False, "applySize": False, "applyCaption": False, "captionKeys": [],
-            "valuesMapper": [], "existingValues": [], "rangeValue": None,
+            "size": 1,
+            "minSize": 1,
+            "maxSize": 4,
+            "minPoint": "unprocessed",
+            "maxPoint": "unprocessed",
+            "color": NULL_COLOUR,
+            "minColor": "#D5EEE2",
+            "midColor": "#81CCA8",
+            "maxColor": "#428C6A",
+            "applyColor": False,
+            "applySize": False,
+            "applyCaption": False,
+            "captionKeys": [],
+            "valuesMapper": [],
+            "existingValues": [],
+            "rangeValue": None,
         } | settings
 
     for number, (community, colour) in enumerate(zip(outline.communities, PALETTE, strict=False)):
@@ -144,9 +148,7 @@ def _entity_rules(outline: Outline) -> Iterator[dict[str, Any]]:
         yield rule(f"community{number}", "community", type="single", applyColor=True, color=colour, **equals)
     if outline.degrees:
         low, high = outline.degrees
-        yield rule(
-            "degree", "degree", type="range", applySize=True, minPoint=low, maxPoint=max(high, low + 1)
-        )
+        yield rule("degree", "degree", type="range", applySize=True, minPoint=low, maxPoint=max(high, low + 1))
 
 
 def _search_phrase(query: Query) -> dict[str, Any]:
@@ -204,9 +206,7 @@ def _labels(query: Query) -> list[str]:
 
 
 def _keys(owner: str, properties: Mapping[str, str]) -> list[dict[str, str]]:
-    return [
-        {"propertyKey": key, "type": owner, "dataType": _data_type(kind)} for key, kind in properties.items()
-    ]
+    return [{"propertyKey": key, "type": owner, "dataType": _data_type(kind)} for key, kind in properties.items()]
 
 
 def _data_type(cypher_type: str) -> str:

@@ -79,8 +79,7 @@ def _column(name: str, values: list[Any]) -> Column:
     numeric = bool(present) and all(type(value) in (int, float) for value in present)
     write = _number_format(name, present) if numeric else text
     cells = [
-        Cell(_MISSING, missing=True) if value is None else Cell(write(value), _key(value, numeric))
-        for value in values
+        Cell(_MISSING, missing=True) if value is None else Cell(write(value), _key(value, numeric)) for value in values
     ]
     long = any(len(cell.text) > 28 for cell in cells)
     return Column(name.replace("_", " "), "number" if numeric else "prose" if long else "word", cells)
@@ -105,9 +104,7 @@ def _number_format(name: str, numbers: list[float]) -> Callable[[float], str]:
     else:
         decimals = min(6, max(1, 2 - math.floor(math.log10(max(map(abs, numbers))))))
         decimals = 3 if max(map(abs, numbers)) == 1 else decimals
-        exact = (
-            fewer for fewer in range(1, decimals) if all(round(n, fewer) == round(n, 9) for n in numbers)
-        )
+        exact = (fewer for fewer in range(1, decimals) if all(round(n, fewer) == round(n, 9) for n in numbers))
         decimals = next(exact, decimals)
 
     def write(number: float) -> str:

@@ -18,12 +18,7 @@ _NETWORK_FORMATS = {"graphml": markup.graphml, "gexf": markup.gexf, "mpx": mpx.m
 
 
 def export(
-    path: Place,
-    graph: Graph,
-    layers: Sequence[LayerTable],
-    *,
-    to: Format | None = None,
-    without: Sequence[str] = (),
+    path: Place, graph: Graph, layers: Sequence[LayerTable], *, to: Format | None = None, without: Sequence[str] = ()
 ) -> list[Path]:
     """Write the graph for other tools, and return the files.
 
@@ -45,9 +40,7 @@ def export(
     if chosen not in _NETWORK_FORMATS:
         return folder.write(path, graph, layers, chosen)
     with replacing(path) as stream:
-        stream.writelines(
-            text.encode() for text in _NETWORK_FORMATS[chosen](entities_of(graph, layers), layers)
-        )
+        stream.writelines(text.encode() for text in _NETWORK_FORMATS[chosen](entities_of(graph, layers), layers))
     return [path]
 
 
@@ -56,7 +49,5 @@ def _without(graph: Graph, names: Sequence[str]) -> Graph:
     for name in names:
         if name not in known:
             raise unknown("property", name, known)
-    kept = (
-        replace(nodes, frame=nodes.frame.drop(columns=list(names), errors="ignore")) for nodes in graph.nodes
-    )
+    kept = (replace(nodes, frame=nodes.frame.drop(columns=list(names), errors="ignore")) for nodes in graph.nodes)
     return replace(graph, nodes=tuple(kept))

@@ -24,14 +24,11 @@ def _table(table: display.Table) -> str:
 
     def row(tag: str, texts: list[str]) -> str:
         cells = (
-            f'<{tag} style="text-align: {side}">{escape(text)}</{tag}>'
-            for side, text in zip(sides, texts, strict=True)
+            f'<{tag} style="text-align: {side}">{escape(text)}</{tag}>' for side, text in zip(sides, texts, strict=True)
         )
         return f"<tr>{''.join(cells)}</tr>"
 
     cut = f" (first {_ROWS} rows)" if table.cut else ""
     head = row("th", [column.heading for column in table.columns])
     body = "".join(row("td", [cell.text for cell in cells]) for cells in table.rows)
-    return (
-        f"<p><b>{escape(table.caption)}</b>{cut}</p><table><thead>{head}</thead><tbody>{body}</tbody></table>"
-    )
+    return f"<p><b>{escape(table.caption)}</b>{cut}</p><table><thead>{head}</thead><tbody>{body}</tbody></table>"

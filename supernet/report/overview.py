@@ -18,15 +18,9 @@ _RELATIONS = {
 }
 
 
-def overview(
-    layers: Sequence[Layer], network: Supernetwork, attributes: pd.DataFrame
-) -> dict[str, pd.DataFrame]:
+def overview(layers: Sequence[Layer], network: Supernetwork, attributes: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table each for the layers, the relations and the attributes, where there are any."""
-    tables = {
-        "Layers": _layers(layers),
-        "Relations": _relations(network),
-        "Attributes": _attributes(attributes),
-    }
+    tables = {"Layers": _layers(layers), "Relations": _relations(network), "Attributes": _attributes(attributes)}
     return {caption: frame for caption, frame in tables.items() if len(frame)}
 
 
@@ -49,12 +43,7 @@ def _layers(layers: Sequence[Layer]) -> pd.DataFrame:
 
 def _relations(network: Supernetwork) -> pd.DataFrame:
     rows = [
-        (
-            meaning,
-            np.count_nonzero(np.diff(part.matrix.indptr)),
-            len(np.unique(part.matrix.indices)),
-            part.matrix.nnz,
-        )
+        (meaning, np.count_nonzero(np.diff(part.matrix.indptr)), len(np.unique(part.matrix.indices)), part.matrix.nnz)
         for key, meaning in _RELATIONS.items()
         if (part := getattr(network, key))
     ]

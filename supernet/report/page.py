@@ -74,9 +74,7 @@ def write_report(
     layers = as_layers(layers)
     network = network or Supernetwork()
     attributes = pd.DataFrame() if attributes is None else attributes
-    view = (
-        network_view(results, layers, network, attributes) if any(layer.n_edges for layer in layers) else None
-    )
+    view = network_view(results, layers, network, attributes) if any(layer.n_edges for layer in layers) else None
     chapters = _chapters(results)
     parts = (part for chapter in chapters.values() for part in chapter)
     telling_first = sorted(parts, key=lambda part: part.result.analysis in _STRUCTURE)

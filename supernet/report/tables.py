@@ -108,8 +108,7 @@ def csv_header(names: Iterable[Any]) -> str:
 
 def csv_rows(frame: pd.DataFrame) -> str:
     fields = (
-        as_texts(cells) if cells.dtype.kind in "biuf" else _guarded(as_texts(cells))
-        for _, cells in frame.items()
+        as_texts(cells) if cells.dtype.kind in "biuf" else _guarded(as_texts(cells)) for _, cells in frame.items()
     )
     lines = pc.binary_join_element_wise(*fields, ",", null_handling="replace").to_pylist()
     return "\n".join(line or '""' for line in lines) + "\n"  # readers skip an empty line
@@ -128,7 +127,5 @@ def _csv(frame: pd.DataFrame) -> Iterator[str]:
 
 
 def _guarded(texts: pa.Array) -> pa.Array:
-    formula = pc.and_not(
-        pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _NEGATIVE_NUMBER)
-    )
+    formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _NEGATIVE_NUMBER))
     return quoted(pc.if_else(formula, pc.binary_join_element_wise("\t", texts, ""), texts), _NEEDS_QUOTES)

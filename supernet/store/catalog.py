@@ -68,9 +68,7 @@ class Record:
     @property
     def owner(self) -> str:
         """The mark on all that it owns. A source's is short enough to share a record with a tie's weight."""
-        return (
-            self.name if self.kind == "result" else "0" + hashlib.sha256(self.key.encode()).hexdigest()[:11]
-        )
+        return self.name if self.kind == "result" else "0" + hashlib.sha256(self.key.encode()).hexdigest()[:11]
 
     @property
     def label(self) -> str:
@@ -102,15 +100,14 @@ def read_catalog(connection: Connection) -> dict[str, Record]:
         f"""
         MATCH (root:{ROOT_LABEL} {{id: 'supernet'}})
         RETURN root.format AS format,
-               COLLECT {{ MATCH (n:{SOURCE_LABEL}|{RUN_LABEL}) WHERE n.whole IS NOT NULL RETURN properties(n) }} AS records
+               COLLECT {{ MATCH (n:{SOURCE_LABEL}|{RUN_LABEL}) WHERE n.whole IS NOT NULL
+                          RETURN properties(n) }} AS records
         """
     )
     if not rows:
         return {}
     check_format(rows[0]["format"])
-    records = (
-        Record(**{name: found[name] for name in FIELDS if name in found}) for found in rows[0]["records"]
-    )
+    records = (Record(**{name: found[name] for name in FIELDS if name in found}) for found in rows[0]["records"])
     return {record.key: record for record in sorted(records, key=lambda record: record.key)}
 
 

@@ -1,6 +1,7 @@
 """A connection to Neo4j, whose failures become errors that say what to do."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -21,17 +22,12 @@ class Connection:
     """The driver, and the local server if supernet runs it."""
 
     def __init__(
-        self,
-        uri: str,
-        username: str,
-        password: str | None,
-        database: str | None,
-        server: LocalServer | None = None,
+        self, uri: str, username: str, password: str | None, database: str | None, server: LocalServer | None = None
     ) -> None:
         if "@" in uri:
-            raise InputError(
-                "Leave the user and password out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD."
-            )
+            raise InputError("Leave the user and password out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if not re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", uri, re.IGNORECASE):
+            raise InputError(f"{uri} is no address of a Neo4j server, such as bolt://host:7687 or neo4j+s://host.")
         self.uri, self.database, self.server = uri, database, server
         self._auth = None if password is None else (username, password)
         self._open()
@@ -100,17 +96,12 @@ class Connection:
                 liveness_check_timeout=30,
             )
         except (exceptions.ConfigurationError, ValueError) as error:
-            raise InputError(
-                f"{self.uri} is no address of a Neo4j server, such as bolt://host:7687. {error}"
-            ) from None
+            raise InputError(f"{self.uri} is no address of a Neo4j server, such as bolt://host:7687. {error}") from None
         self._closed = False
         try:
             with self.session() as session:
                 agent = session.run("RETURN 1").consume().server.agent
-            if (
-                tuple(int(part) for part in agent.partition("/")[2].replace("-", ".").split(".")[:2])
-                < OLDEST_SERVER
-            ):
+            if tuple(int(part) for part in agent.partition("/")[2].replace("-", ".").split(".")[:2]) < OLDEST_SERVER:
                 raise InputError(f"The server at {self.uri} is {agent}, and supernet needs 5.26 or newer.")
         except BaseException:
             self.close()
@@ -127,9 +118,7 @@ class Connection:
             ) from None
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
-                raise InputError(
-                    f'{self.uri} has no database "{self.database}". Check NEO4J_DATABASE.'
-                ) from None
+                raise InputError(f'{self.uri} has no database "{self.database}". Check NEO4J_DATABASE.') from None
             raise SupernetError(
                 f"Neo4j at {self.uri} failed: {error.message or error}\nCheck that it has free disk space and "
                 f"memory, restart it, and run the command again.{logs}"

@@ -74,15 +74,10 @@ class Database:
         wanted = None if names is None else [names] if isinstance(names, str) else list(names)
 
         def needs(record: Record) -> bool:
-            return record.kind == "layer" and (
-                wanted is None or record.name in wanted or record.series in wanted
-            )
+            return record.kind == "layer" and (wanted is None or record.name in wanted or record.series in wanted)
 
         def read(catalog: projection.Catalog) -> list[Layer]:
-            return [
-                projection.layer(self._connection, catalog, record)
-                for record in select_layers(catalog, wanted)
-            ]
+            return [projection.layer(self._connection, catalog, record) for record in select_layers(catalog, wanted)]
 
         return projection.whole(self._connection, needs, read)
 
@@ -134,9 +129,7 @@ class Database:
         """The entities' names and attributes, indexed by id."""
         return self._read(projection.has_attributes, projection.attributes)
 
-    def allocations(
-        self, names: Iterable[str] | None = None, *, keys: Collection[str] | None = None
-    ) -> Allocations:
+    def allocations(self, names: Iterable[str] | None = None, *, keys: Collection[str] | None = None) -> Allocations:
         """The allocations whose members are stored: all, the named ones, or those of the catalog's `keys`."""
 
         def needs(record: Record) -> bool:
@@ -154,9 +147,7 @@ class Database:
         """The rows of a Cypher statement, or of a named query. It may change the graph only with `write`."""
         return querying.query(self._connection, cypher, {**(parameters or {}), **more}, write=write)
 
-    def cypher_layer(
-        self, cypher: str, *, name: str = "cypher", directed: bool = True, **parameters: Any
-    ) -> Layer:
+    def cypher_layer(self, cypher: str, *, name: str = "cypher", directed: bool = True, **parameters: Any) -> Layer:
         """The layer of a query that returns source, target and, if it likes, weight. It works on any graph."""
         return Layer.from_pandas(self._pairs(cypher, parameters), name=name, directed=directed)
 
@@ -166,9 +157,7 @@ class Database:
         """The incidence of a query that returns source (the row), target (the column) and weight."""
         return Incidence.from_pandas(self._pairs(cypher, parameters), name=name, column_label=column_label)
 
-    def write(
-        self, result: Result, name: str | None = None, *, top: int = TOP, study: str | None = None
-    ) -> list[str]:
+    def write(self, result: Result, name: str | None = None, *, top: int = TOP, study: str | None = None) -> list[str]:
         """Write a result into the graph, in place of the earlier one of that name. Return notes on it.
 
         Args:
@@ -186,9 +175,7 @@ class Database:
         inputs = {key for record in catalog.values() if not record.stale for key in record.inputs}
         now = self._read(
             lambda record: record.key in inputs,
-            lambda connection, catalog: {
-                key: projection.fingerprint(connection, catalog, key) for key in inputs
-            },
+            lambda connection, catalog: {key: projection.fingerprint(connection, catalog, key) for key in inputs},
         )
         changed = [
             record
@@ -246,9 +233,7 @@ class Database:
         return f"<Database {server.folder if server else self._connection.uri}>"
 
     def _read(
-        self,
-        needs: Callable[[Record], bool],
-        read: Callable[[Connection, projection.Catalog], projection.Read],
+        self, needs: Callable[[Record], bool], read: Callable[[Connection, projection.Catalog], projection.Read]
     ) -> projection.Read:
         return projection.whole(self._connection, needs, lambda catalog: read(self._connection, catalog))
 
@@ -261,14 +246,10 @@ class Database:
     def _pairs(self, cypher: str, parameters: Mapping[str, Any]) -> pd.DataFrame:
         frame = self.query(cypher, parameters)
         if not {"source", "target"} <= set(frame.columns):
-            raise InputError(
-                f"The query returns {listing(frame.columns)}. Return ids AS source and AS target."
-            )
+            raise InputError(f"The query returns {listing(frame.columns)}. Return ids AS source and AS target.")
         for end in ("source", "target"):
             if frame[end].dtype == object and any(isinstance(value, dict | list) for value in frame[end]):
-                raise InputError(
-                    f"The query's {end} is a node or a list. Return its id, as in a.id AS {end}."
-                )
+                raise InputError(f"The query's {end} is a node or a list. Return its id, as in a.id AS {end}.")
         return frame.fillna({"weight": 1})
 
 

@@ -53,11 +53,7 @@ class Distribution:
             missing = [path for path in jars if not (self.folder / PurePosixPath(path).name).exists()]
             if not missing:
                 return
-            log.info(
-                "Fetching %s (GPL-3.0, about 125 MB) into %s. This happens once.",
-                self.registry.stem,
-                self.folder,
-            )
+            log.info("Fetching %s (GPL-3.0, about 125 MB) into %s. This happens once.", self.registry.stem, self.folder)
             for partial in self.folder.glob("tmp*"):
                 partial.unlink()
             with ThreadPoolExecutor(8) as pool, progress("Fetching Neo4j", len(missing)) as advance:

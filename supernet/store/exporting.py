@@ -15,10 +15,7 @@ def read_graph(connection: Connection, catalog: projection.Catalog) -> tuple[Gra
     """The nodes, the relations and the written-back relationships; and the layers as they are stored."""
     nodes = []
     for label in LABELS:
-        rows = [
-            visible(node)
-            for node in paging.read_properties(connection, label, paging.read_ids(connection, label))
-        ]
+        rows = [visible(node) for node in paging.read_properties(connection, label, paging.read_ids(connection, label))]
         if rows:
             columns = sorted({key for row in rows for key in row} - {"id", "name"})
             nodes.append(Nodes(label, to_frame(rows, ["id", "name", *columns])))

@@ -46,16 +46,12 @@ def import_ties(writer: Writer, plan: Plan) -> None:
     assert connection.server is not None
     log.info("Importing offline, which is faster at this size. Neo4j restarts once.")
     with staging.staged(connection.server) as home:
-        files, numbers = [], {}
+        files: list[str] = []
+        numbers = {}
         for label, nodes in plan.nodes.items():
             numbers[label] = union(nodes.new.values())
             for owner, ids in nodes.new.items():
-                table = {
-                    f":ID({label})": positions(ids, numbers[label]),
-                    "id": ids,
-                    "name": ids,
-                    "_owner": owner,
-                }
+                table = {f":ID({label})": positions(ids, numbers[label]), "id": ids, "name": ids, "_owner": owner}
                 files.append(f"--nodes={label}={_write(home, f'nodes{len(files)}', pd.DataFrame(table))}")
         for label in (ROOT_LABEL, SOURCE_LABEL):
             for row in connection.read(f"MATCH (n:{label}) RETURN properties(n)"):
@@ -74,9 +70,7 @@ def import_ties(writer: Writer, plan: Plan) -> None:
             home, ["database", "import", "full", DATABASE, *options, *files], heap_megabytes() // 2
         )
         if not schema.is_blank(connection):
-            raise SupernetError(
-                "Another client wrote to the database during the import. Run the command again."
-            )
+            raise SupernetError("Another client wrote to the database during the import. Run the command again.")
         staging.exchange(connection.server, home)
     connection.reopen()
     schema.create_constraints(connection)
@@ -102,14 +96,11 @@ def _write_ties(home: Path, name: str, changes: TieChanges, numbers: dict[str, p
         f":END_ID({relation.target_label})": frame.target.array,
     }
     labels = relation.source_label, relation.target_label
-    renumbered = [
-        positions(end.categories, numbers[label]) for end, label in zip(ends.values(), labels, strict=True)
-    ]
+    renumbered = [positions(end.categories, numbers[label]) for end, label in zip(ends.values(), labels, strict=True)]
 
     def rows(start: int, stop: int) -> pa.Table:
         columns = {
-            header: codes[end.codes[start:stop]]
-            for (header, end), codes in zip(ends.items(), renumbered, strict=True)
+            header: codes[end.codes[start:stop]] for (header, end), codes in zip(ends.items(), renumbered, strict=True)
         }
         if "weight" in frame:
             columns["weight:double"] = np.asarray(frame.weight)[start:stop]

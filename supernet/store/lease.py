@@ -52,26 +52,15 @@ class Writer:
         def fenced(transaction: Transaction) -> None:
             root = run(transaction, _LOCK)[0]["root"]
             if root.get("writer") != self.token:
-                raise SupernetError(
-                    "Another writer took over while this one was silent. Run the command again."
-                )
+                raise SupernetError("Another writer took over while this one was silent. Run the command again.")
             if root["batch"] != self._batches:
                 work(transaction)
-                run(
-                    transaction,
-                    f"{_ROOT} SET root.batch = $batch, root.renewed = timestamp()",
-                    batch=self._batches,
-                )
+                run(transaction, f"{_ROOT} SET root.batch = $batch, root.renewed = timestamp()", batch=self._batches)
 
         self.connection.write(fenced)
 
     def in_batches(
-        self,
-        cypher: str,
-        total: int,
-        rows: Callable[[slice], Mapping[str, Any]],
-        description: str,
-        weight: int = 1,
+        self, cypher: str, total: int, rows: Callable[[slice], Mapping[str, Any]], description: str, weight: int = 1
     ) -> None:
         """Run a statement that returns how many rows it handled, on `rows(span)` for each span of `total`.
 
@@ -122,11 +111,7 @@ def writing(connection: Connection, batch: int = BATCH) -> Iterator[Writer]:
 
 def await_writer(connection: Connection) -> None:
     """Return once nobody is writing."""
-    _wait(
-        lambda: next(
-            (row["root"] for row in connection.read(f"{_ROOT} {_STATE}") if _is_held(row["root"])), None
-        )
-    )
+    _wait(lambda: next((row["root"] for row in connection.read(f"{_ROOT} {_STATE}") if _is_held(row["root"])), None))
 
 
 def _wait(holder: Callable[[], Mapping[str, Any] | None]) -> None:

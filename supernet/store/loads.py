@@ -76,9 +76,7 @@ def _loading(reader: Callable[..., Dataset]) -> Callable[..., Summary]:
 
     @wraps(reader, assigned=("__name__", "__doc__"))
     def method(self: "Loads", data: str | os.PathLike[str] | pd.DataFrame, **options: Any) -> Summary:
-        writing = {
-            name: options.pop(name) for name in inspect.signature(self.sources).parameters if name in options
-        }
+        writing = {name: options.pop(name) for name in inspect.signature(self.sources).parameters if name in options}
         return self.sources([Source.read(reader, data, **options)], **writing)
 
     del method.__wrapped__
@@ -120,9 +118,7 @@ class Loads:
         """
         if append and replace:
             raise InputError("Pass append (--append) or replace (--replace), not both.")
-        found = parts.combined(
-            part for source in sources for part in parts.of_dataset(source.dataset, source.digest)
-        )
+        found = parts.combined(part for source in sources for part in parts.of_dataset(source.dataset, source.digest))
         mode: Mode = "append" if append else "replace" if replace else "new"
         return self._write(found, [source.dataset for source in sources], mode, study, dry_run)
 
@@ -140,22 +136,16 @@ class Loads:
         else:
             dataset = Dataset(file="a derived table", relations={_relation(data): frame}, accounts=accounts)
         (part,) = parts.of_dataset(dataset, "derived")
-        return self._write(
-            [_with_origins(part, data)], [dataset], "replace" if replace else "new", study, False
-        )
+        return self._write([_with_origins(part, data)], [dataset], "replace" if replace else "new", study, False)
 
     def _write(
         self, found: list[parts.Part], datasets: list[Dataset], mode: Mode, study: str | None, dry_run: bool
     ) -> Summary:
-        steps, notes = write(
-            self._connection, found, mode=mode, study=study, dry_run=dry_run, batch=self._batch
-        )
+        steps, notes = write(self._connection, found, mode=mode, study=study, dry_run=dry_run, batch=self._batch)
         notes = [note for dataset in datasets for note in dataset.notes] + notes + self._spellings(steps)
         if dry_run:
             notes.append("This was a dry run: nothing was written.")
-        rejected = [
-            dataset.rejected for dataset in datasets if dataset.rejected is not None and len(dataset.rejected)
-        ]
+        rejected = [dataset.rejected for dataset in datasets if dataset.rejected is not None and len(dataset.rejected)]
         return Summary(
             _table(steps, datasets),
             tuple(dict.fromkeys(notes)),
@@ -166,9 +156,7 @@ class Loads:
     def _spellings(self, steps: list[Step]) -> list[str]:
         """Notes on new entities that look like others in the database."""
         new = union(step.implied["Entity"] for step in steps if "Entity" in step.implied)
-        return (
-            lookalikes(new, paging.read_ids(self._connection, "Entity").difference(new)) if len(new) else []
-        )
+        return lookalikes(new, paging.read_ids(self._connection, "Entity").difference(new)) if len(new) else []
 
 
 def _table(steps: list[Step], datasets: list[Dataset]) -> pd.DataFrame:
@@ -180,9 +168,7 @@ def _table(steps: list[Step], datasets: list[Dataset]) -> pd.DataFrame:
             step = min(own, key=lambda step: _distance(step, account.table), default=None)
             unseen.pop(step, None)  # type: ignore[arg-type]
             rows.append(asdict(account) | {"file": dataset.file} | (_outcome(step) if step else {}))
-    rows += [
-        {"table": step.record.name} | _outcome(step) for step in unseen if step.record.kind != "allocation"
-    ]
+    rows += [{"table": step.record.name} | _outcome(step) for step in unseen if step.record.kind != "allocation"]
     return pd.DataFrame(rows, columns=["file", "table", "type", "status", *_COUNTS]).astype(
         dict.fromkeys(_COUNTS, "Int64")
     )
@@ -194,10 +180,7 @@ def _distance(step: Step, table: str) -> tuple[bool, bool]:
 
 def _outcome(step: Step) -> dict[str, str]:
     record = step.record
-    return {
-        "type": record.ties[0].split()[1] if record.ties else " ".join(record.labels),
-        "status": step.action,
-    }
+    return {"type": record.ties[0].split()[1] if record.ties else " ".join(record.labels), "status": step.action}
 
 
 def _relation(incidence: Incidence) -> str:

@@ -24,9 +24,7 @@ from supernet.store.lease import Writer
 from supernet.store.schema import MAX_ID_BYTES
 from supernet.store.values import storable
 
-_UNLISTED = (
-    "n._owner IS NOT NULL AND none(claim IN coalesce(n._claims, []) WHERE split(claim, ':')[1..] = ['id'])"
-)
+_UNLISTED = "n._owner IS NOT NULL AND none(claim IN coalesce(n._claims, []) WHERE split(claim, ':')[1..] = ['id'])"
 _UNTOUCHED = """
 NOT EXISTS { (n)--() } AND size(labels(n)) = 1
 AND all(key IN keys(n) WHERE key IN ['id', '_owner', '_claims'] OR (key = 'name' AND n.name = n.id)
@@ -58,9 +56,7 @@ class NodeChanges:
             return unseen
         if (pc.max(pc.binary_length(pa.array(unseen.array))).as_py()) > MAX_ID_BYTES:
             longest = max(unseen, key=lambda text: len(text.encode()))
-            raise InputError(
-                f'The id "{longest[:40]}..." is longer than {MAX_ID_BYTES:,} bytes. Is the column right?'
-            )
+            raise InputError(f'The id "{longest[:40]}..." is longer than {MAX_ID_BYTES:,} bytes. Is the column right?')
         self._seen = union([self._seen, unseen])
         missing = unseen if self._empty else self._missing(unseen)
         self.new[owner] = union([self.new.get(owner, missing[:0]), missing])
@@ -68,7 +64,9 @@ class NodeChanges:
 
     def release(self, owner: str) -> None:
         """Give up all that the owner claimed."""
-        cypher = f"MATCH (n:{quoted(self.label)}) WHERE any(claim IN n._claims WHERE claim STARTS WITH $prefix) RETURN collect(n.id)"
+        cypher = f"""
+            MATCH (n:{quoted(self.label)}) WHERE any(claim IN n._claims WHERE claim STARTS WITH $prefix)
+            RETURN collect(n.id)"""
         ids = self.connection.read(cypher, prefix=f"{owner}:")[0][0]
         self._read(pd.Index(ids, dtype="str"))
         for node in (self._after[id] for id in ids):
@@ -89,20 +87,10 @@ class NodeChanges:
                 if node is None or value is None or (key == "id" and not listing):
                     continue
                 current = node.get(key)
-                others = (
-                    {claim for claim in node["_claims"] if claim[1] == key} if current is not None else set()
-                )
-                analysts = (
-                    current is not None
-                    and not others
-                    and not (key in ("id", "name") and current == node["id"])
-                )
-                if current is not None and (
-                    current != value or isinstance(current, bool) != isinstance(value, bool)
-                ):
-                    sources = [
-                        self.owners[name] for name, _ in others if name != owner and name in self.owners
-                    ]
+                others = {claim for claim in node["_claims"] if claim[1] == key} if current is not None else set()
+                analysts = current is not None and not others and not (key in ("id", "name") and current == node["id"])
+                if current is not None and (current != value or isinstance(current, bool) != isinstance(value, bool)):
+                    sources = [self.owners[name] for name, _ in others if name != owner and name in self.owners]
                     sources = [source for source in sources if source.kind != "result"]
                     if analysts or (sources and record.kind == "result"):
                         self.kept[owner, key] += 1
@@ -120,7 +108,8 @@ class NodeChanges:
 
     def changes(self) -> tuple[dict[str, dict[str, Any]], set[str]]:
         """The properties to set by id, and the owners whose share they change."""
-        changes, owners = {}, set()
+        changes = {}
+        owners: set[str] = set()
         for id, after in self._after.items():
             before = self._before[id]
             if changed := {key: value for key, value in after.items() if not _same(value, before.get(key))}:
@@ -131,12 +120,7 @@ class NodeChanges:
 
     def create(self, writer: Writer) -> None:
         for owner, ids in self.new.items():
-            _each_id(
-                writer,
-                f"CREATE (:{quoted(self.label)} {{id: id, name: id, _owner: $owner}})",
-                ids,
-                owner=owner,
-            )
+            _each_id(writer, f"CREATE (:{quoted(self.label)} {{id: id, name: id, _owner: $owner}})", ids, owner=owner)
 
     def update(self, writer: Writer, changes: Mapping[str, Mapping[str, Any]]) -> None:
         ids, properties = list(changes), list(changes.values())
@@ -159,10 +143,11 @@ class NodeChanges:
             self._after[node["id"]] = node | {"_claims": claims}
 
     def _missing(self, ids: pd.Index) -> pd.Index:
-        cypher = f"UNWIND $ids AS id OPTIONAL MATCH (n:{quoted(self.label)} {{id: id}}) WITH id WHERE n IS NULL RETURN collect(id)"
+        cypher = f"""
+            UNWIND $ids AS id OPTIONAL MATCH (n:{quoted(self.label)} {{id: id}})
+            WITH id WHERE n IS NULL RETURN collect(id)"""
         pages = (
-            self.connection.read(cypher, ids=ids[start:stop].tolist())[0][0]
-            for start, stop in spans(len(ids), 100_000)
+            self.connection.read(cypher, ids=ids[start:stop].tolist())[0][0] for start, stop in spans(len(ids), 100_000)
         )
         return union(pd.Index(page, dtype="str") for page in pages)
 

@@ -7,7 +7,9 @@ from supernet.store.catalog import stored_relations
 from supernet.store.connection import Connection
 from supernet.store.projection import Catalog
 
-_TYPES = "UNWIND keys(x) AS key WITH key, x WHERE NOT key STARTS WITH '_' RETURN key, min(valueType(x[key])) ORDER BY key"
+_TYPES = (
+    "UNWIND keys(x) AS key WITH key, x WHERE NOT key STARTS WITH '_' RETURN key, min(valueType(x[key])) ORDER BY key"
+)
 
 
 def read_outline(connection: Connection, catalog: Catalog) -> Outline:
@@ -18,8 +20,7 @@ def read_outline(connection: Connection, catalog: Catalog) -> Outline:
         return f"(:{relation.source_label})-[x:{quoted(relation.type)}]->(:{relation.target_label})"
 
     relations = {
-        found: properties(f"MATCH {pattern(found)} WITH x LIMIT 1000")
-        for found in stored_relations(catalog.values())
+        found: properties(f"MATCH {pattern(found)} WITH x LIMIT 1000") for found in stored_relations(catalog.values())
     }
     patterns = {label: f"(:{label})" for label in LABELS} | {
         found.type: f"()-[:{quoted(found.type)}]->()" for found in relations
@@ -29,9 +30,7 @@ def read_outline(connection: Connection, catalog: Catalog) -> Outline:
         "MATCH (e:Entity) WHERE e.community IS NOT NULL "
         "RETURN e.community AS community, count(*) AS size ORDER BY size DESC, community LIMIT 1000"
     )
-    low, high = connection.read(
-        "MATCH (e:Entity) RETURN min(toFloatOrNull(e.degree)), max(toFloatOrNull(e.degree))"
-    )[0]
+    low, high = connection.read("MATCH (e:Entity) RETURN min(toFloatOrNull(e.degree)), max(toFloatOrNull(e.degree))")[0]
     return Outline(
         labels={label: properties(f"MATCH (x:{label})") for label in LABELS if counts[label]},
         relations={relation: found for relation, found in relations.items() if counts[relation.type]},

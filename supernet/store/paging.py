@@ -42,16 +42,11 @@ class StoredTies:
 
     def frame(self) -> pd.DataFrame:
         ends = {"source": self.sources.ids, "target": self.targets.ids}
-        coded = {
-            end: pd.Categorical.from_codes(self.columns[end], ids, validate=False)
-            for end, ids in ends.items()
-        }
+        coded = {end: pd.Categorical.from_codes(self.columns[end], ids, validate=False) for end, ids in ends.items()}
         return pd.DataFrame(self.columns | coded, copy=False)
 
 
-def read_ties(
-    connection: Connection, relation: Relation, query: str = "ties", **parameters: Any
-) -> StoredTies:
+def read_ties(connection: Connection, relation: Relation, query: str = "ties", **parameters: Any) -> StoredTies:
     """The relationships of a type between two labels, through one of the projection queries."""
     text = _query(query, type=relation.type)
     count = connection.read(f"MATCH ()-[r:{quoted(relation.type)}]->() RETURN count(r)")[0][0]
@@ -95,9 +90,7 @@ def read_properties(connection: Connection, label: str, ids: pd.Index) -> Iterat
     """The properties of those of the nodes that exist."""
     with progress(f"Reading {label} nodes", len(ids)) as advance:
         for start, stop in spans(len(ids), max(1, PAGE // 50)):
-            for found in connection.read(
-                _query("node_properties", label=label), ids=ids[start:stop].tolist()
-            )[0][0]:
+            for found in connection.read(_query("node_properties", label=label), ids=ids[start:stop].tolist())[0][0]:
                 yield {key: plain(value) for key, value in found.items()}
             advance(stop - start)
 
@@ -120,15 +113,10 @@ def _resolve(connection: Connection, label: str, pages: list[dict[str, np.ndarra
         row = connection.read(_query("ends", label=label), nodes=wanted[start:stop].tolist())[0]
         for column, values in zip(found, row, strict=True):
             column.extend(values)
-    nodes, given, names = (
-        pd.Index(found[0], dtype=np.int64),
-        *(pd.Index(texts, dtype="str") for texts in found[1:]),
-    )
+    nodes, given, names = (pd.Index(found[0], dtype=np.int64), *(pd.Index(texts, dtype="str") for texts in found[1:]))
     ids = union([given])
     if len(ids) and ids[0] == "":
-        raise InputError(
-            f"A tied {label} node has no id. Find it with MATCH (n:{label}) WHERE n.id IS NULL RETURN n."
-        )
+        raise InputError(f"A tied {label} node has no id. Find it with MATCH (n:{label}) WHERE n.id IS NULL RETURN n.")
     codes = np.append(positions(given, ids), np.int32(-1))
     for page in pages:
         for end in ends:

@@ -54,9 +54,7 @@ def of_dataset(dataset: Dataset, digest: str) -> list[Part]:
     parts = []
     for table in dataset.layers:
         content = table.frame, table.directed, table.explicit, dict(table.properties)
-        record = source(
-            "layer", table.name, *content, directed=table.directed, series=table.properties.get("series")
-        )
+        record = source("layer", table.name, *content, directed=table.directed, series=table.properties.get("series"))
         parts.append(Part(record, Graph(), table))
     for name, frame in dataset.relations.items():
         relation = RELATIONS[name]
@@ -69,9 +67,7 @@ def of_dataset(dataset: Dataset, digest: str) -> list[Part]:
     came_with = f" of {', '.join(sorted(part.record.name for part in parts))}" if parts else ""
     for nodes in dataset.nodes:
         columns = sorted(set(nodes.frame.columns) - {"id"})
-        record = source(
-            "nodes", NOUNS[nodes.label] + came_with, nodes.frame, companions=companions, columns=columns
-        )
+        record = source("nodes", NOUNS[nodes.label] + came_with, nodes.frame, companions=companions, columns=columns)
         parts.append(Part(record, Graph(nodes=(nodes,))))
     return parts
 
@@ -133,18 +129,12 @@ def fingerprint(*content: object) -> str:
 
 def _joined(first: Part, second: Part) -> Part:
     a, b = first.record, second.record
-    record = replace(
-        a, loads=a.loads + b.loads, files=a.files + b.files, columns=sorted({*a.columns, *b.columns})
-    )
+    record = replace(a, loads=a.loads + b.loads, files=a.files + b.files, columns=sorted({*a.columns, *b.columns}))
     if first.layer and second.layer and a.directed == b.directed:
-        return Part(
-            record, Graph(), replace(first.layer, frame=summed(first.layer.frame, second.layer.frame))
-        )
+        return Part(record, Graph(), replace(first.layer, frame=summed(first.layer.frame, second.layer.frame)))
     if a.kind == "relation":
         ties = first.graph.ties[0]
-        return Part(
-            record, Graph(ties=(replace(ties, frame=summed(ties.frame, second.graph.ties[0].frame)),))
-        )
+        return Part(record, Graph(ties=(replace(ties, frame=summed(ties.frame, second.graph.ties[0].frame)),)))
     if a.kind == "nodes":
         return Part(record, Graph(nodes=first.graph.nodes + second.graph.nodes))
     cause = "one is directed and one is not" if a.kind == "layer" else "they cannot add up"

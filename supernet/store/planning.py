@@ -46,13 +46,7 @@ class Plan:
     """
 
     def __init__(
-        self,
-        connection: Connection,
-        parts: Sequence[Part],
-        *,
-        mode: Mode,
-        study: str | None,
-        drop: Iterable[str],
+        self, connection: Connection, parts: Sequence[Part], *, mode: Mode, study: str | None, drop: Iterable[str]
     ) -> None:
         self.connection, self.mode, self.study = connection, mode, study
         self.catalog = read_catalog(connection)
@@ -93,13 +87,9 @@ class Plan:
             way_out = "This study did not load it. Use another database (--db), or pass --replace."
         else:
             way_out = (
-                "Pass "
-                + "--append to add to it, or " * (record.kind != "allocation")
-                + "--replace to start it anew."
+                "Pass " + "--append to add to it, or " * (record.kind != "allocation") + "--replace to start it anew."
             )
-        raise InputError(
-            f"The database has other data for {stored.title}, from {listing(stored.files)}. {way_out}"
-        )
+        raise InputError(f"The database has other data for {stored.title}, from {listing(stored.files)}. {way_out}")
 
     def _step(self, part: Part) -> Step:
         stored = self.catalog.get(part.record.key)
@@ -111,10 +101,7 @@ class Plan:
             study=self.study,
             inputs=[origin.key for origin in part.origins],
             input_fingerprints=[origin.fingerprint for origin in part.origins],
-            stale=any(
-                origin.generation != projection.generation(self.catalog, origin.key)
-                for origin in part.origins
-            ),
+            stale=any(origin.generation != projection.generation(self.catalog, origin.key) for origin in part.origins),
         )
         graph = part.graph
         if part.layer:
@@ -149,20 +136,14 @@ class Plan:
         gone = {record.key for record in others if record.key in asked or record.series in series}
         staying = self.catalog.keys() - gone - {step.record.key for step in replaced}
         return sorted(
-            gone
-            | {record.key for record in others if record.companions and not staying & {*record.companions}}
+            gone | {record.key for record in others if record.companions and not staying & {*record.companions}}
         )
 
     def _plan_ties(self, step: Step) -> list[pd.DataFrame]:
         """Compare each type that the owner has or will have; return the wanted tables."""
         stored, owner = step.stored, step.record.owner
-        wanted = {
-            f"{table.source_label} {table.type} {table.target_label}": table.frame
-            for table in step.graph.ties
-        }
-        keys = sorted(
-            {"weight", *(key for frame in wanted.values() for key in frame.columns)} - {"source", "target"}
-        )
+        wanted = {f"{table.source_label} {table.type} {table.target_label}": table.frame for table in step.graph.ties}
+        keys = sorted({"weight", *(key for frame in wanted.values() for key in frame.columns)} - {"source", "target"})
         step.record = replace(step.record, ties=list(wanted), keys=keys)
         frames = []
         for path in dict.fromkeys([*wanted, *(stored.ties if stored else ())]):
@@ -178,9 +159,7 @@ class Plan:
         return frames
 
     def _plan_nodes(self, steps: list[Step]) -> None:
-        owners = {
-            record.owner: record for record in (*self.catalog.values(), *(step.record for step in steps))
-        }
+        owners = {record.owner: record for record in (*self.catalog.values(), *(step.record for step in steps))}
 
         def of(label: str) -> NodeChanges:
             if label not in self.nodes:
@@ -199,9 +178,7 @@ class Plan:
                 for label in step.stored.labels:
                     of(label).release(step.record.owner)
         for step in steps:
-            overwrite = (
-                self.mode != "new" or self.study is not None or step.resumed or step.record.kind == "result"
-            )
+            overwrite = self.mode != "new" or self.study is not None or step.resumed or step.record.kind == "result"
             for table in step.graph.nodes:
                 of(table.label).claim(step.record, table.frame, listing=table.create, overwrite=overwrite)
         changed: set[str] = set()
@@ -214,10 +191,7 @@ class Plan:
                 and step.action == "replaced"
                 and not (step.resumed or any(step.ties) or step.record.owner in changed)
             ):
-                step.action, step.record = (
-                    "unchanged",
-                    replace(step.record, generation=step.stored.generation),
-                )
+                step.action, step.record = ("unchanged", replace(step.record, generation=step.stored.generation))
 
 
 def _tables(loads: Iterable[str]) -> set[str]:

@@ -82,11 +82,7 @@ def incidence(connection: Connection, catalog: Catalog, name: str) -> Incidence:
     relation = RELATIONS[name]
     stored = paging.read_ties(connection, relation)
     found = Incidence.from_codes(
-        stored.sources.ids,
-        stored.targets.ids,
-        *stored.columns.values(),
-        name=name,
-        column_label=relation.target_label,
+        stored.sources.ids, stored.targets.ids, *stored.columns.values(), name=name, column_label=relation.target_label
     )
     return replace(
         found,
@@ -109,9 +105,7 @@ def attributes(connection: Connection, catalog: Catalog) -> pd.DataFrame:
     for node in paging.read_properties(connection, "Entity", paging.read_ids(connection, "Entity")):
         claims = (claim.split(":", 1) for claim in node.get("_claims", ()))
         written = {key for owner, key in claims if owner in results} - {"id"}
-        rows.append(
-            {key: value for key, value in node.items() if key not in written and not key.startswith("_")}
-        )
+        rows.append({key: value for key, value in node.items() if key not in written and not key.startswith("_")})
     columns = sorted({key for row in rows for key in row} - {"id", "name"})
     frame = to_frame(rows, ["id", "name", *columns]).astype({"id": "str"}).set_index("id")
     fingerprint = hashlib.sha256(frame.to_csv().encode()).hexdigest()[:16]
@@ -128,9 +122,7 @@ def allocations(connection: Connection, records: Iterable[Record]) -> Allocation
     parts = []
     for record in records:
         members, owners = (
-            paging.read_ties(connection, relation, "owned_ties", owner=record.owner)
-            .frame()
-            .query("weight > 0")
+            paging.read_ties(connection, relation, "owned_ties", owner=record.owner).frame().query("weight > 0")
             for relation in (
                 Relation("IN_COMMUNITY", "Entity", "Community"),
                 Relation("IN_ALLOCATION", "Community", "Allocation"),

@@ -17,9 +17,7 @@ from supernet.store.values import plain, to_frame
 log = logging.getLogger("supernet")
 
 
-def query(
-    connection: Connection, text: str, parameters: Mapping[str, Any], *, write: bool = False
-) -> pd.DataFrame:
+def query(connection: Connection, text: str, parameters: Mapping[str, Any], *, write: bool = False) -> pd.DataFrame:
     """The rows of a statement, or of the library's query of that name."""
     if named := library_query(text):
         text, parameters = named.text, _checked(named, parameters)
@@ -48,9 +46,7 @@ def _checked(named: Query, given: Mapping[str, Any]) -> dict[str, Any]:
         if name not in declared:
             raise unknown(f'parameter of "{named.name}" named', name, declared)
         kind = declared[name].type
-        values[name] = check(
-            name, value.split(",") if kind is list and isinstance(value, str) else value, kind
-        )
+        values[name] = check(name, value.split(",") if kind is list and isinstance(value, str) else value, kind)
     for name in declared.keys() - values.keys():
         raise InputError(
             f'The query "{named.name}" needs the parameter {name} (--param {name}=...): {declared[name].meaning}.'

@@ -48,16 +48,16 @@ def _strangers(plan: Plan) -> Iterator[str]:
     if len(new) + len(types) < 2:
         return
     for name, ids in new.items():
-        shares = any(
-            (positions(ids, other) >= 0).any() for other_name, other in new.items() if other_name != name
-        )
+        shares = any((positions(ids, other) >= 0).any() for other_name, other in new.items() if other_name != name)
         if len(ids) and not shares and not (types and _any_tied(plan, ids, types)):
-            yield f'The layer "{name}" shares no entity with the other layers. Are its ids ({listing(ids[:3])}) of the same kind?'
+            yield (
+                f'The layer "{name}" shares no entity with the other layers. '
+                f"Are its ids ({listing(ids[:3])}) of the same kind?"
+            )
 
 
 def _any_tied(plan: Plan, ids: pd.Index, types: list[str]) -> bool:
     cypher = f"RETURN EXISTS {{ UNWIND $ids AS id MATCH (:Entity {{id: id}})-[:{'|'.join(types)}]-() }}"
     return any(
-        plan.connection.read(cypher, ids=ids[start:stop].tolist())[0][0]
-        for start, stop in spans(len(ids), 50_000)
+        plan.connection.read(cypher, ids=ids[start:stop].tolist())[0][0] for start, stop in spans(len(ids), 50_000)
     )

@@ -36,9 +36,7 @@ def is_ours(connection: Connection) -> bool:
     """Whether supernet has written here. A database that uses its labels for something else is refused."""
     counts = ", ".join(f"EXISTS {{ (:{label}) }}" for label in ALL_LABELS)
     used = [
-        label
-        for label, found in zip(ALL_LABELS, connection.read(f"RETURN [{counts}]")[0][0], strict=True)
-        if found
+        label for label, found in zip(ALL_LABELS, connection.read(f"RETURN [{counts}]")[0][0], strict=True) if found
     ]
     if root := connection.read(f"MATCH (root:{ROOT_LABEL} {{id: 'supernet'}}) RETURN root.format"):
         check_format(root[0][0])
@@ -84,10 +82,7 @@ def create_name_indexes(connection: Connection) -> None:
         for label in LABELS:
             run(transaction, f"CREATE INDEX supernet_{label}_name IF NOT EXISTS FOR (n:{label}) ON (n.name)")
         labels = "|".join(LABELS)
-        run(
-            transaction,
-            f"CREATE FULLTEXT INDEX supernet_names IF NOT EXISTS FOR (n:{labels}) ON EACH [n.name]",
-        )
+        run(transaction, f"CREATE FULLTEXT INDEX supernet_names IF NOT EXISTS FOR (n:{labels}) ON EACH [n.name]")
 
     if is_ours(connection):
         connection.write(create)

@@ -87,9 +87,7 @@ class LocalServer:
             launched = process is None
             self._await(process or self._launch())
         if launched:
-            log.info(
-                "Neo4j runs at %s from %s, and stays up until `supernet db stop`.", self.uri, self.folder
-            )
+            log.info("Neo4j runs at %s from %s, and stays up until `supernet db stop`.", self.uri, self.folder)
 
     def stop(self) -> bool:
         """Stop the server; False if none ran."""
@@ -104,9 +102,7 @@ class LocalServer:
             deadline = time.monotonic() + STOP_SECONDS
             while _alive(process):
                 if time.monotonic() > deadline:
-                    raise SupernetError(
-                        f"Neo4j (process {process.pid}) is still stopping. See {self.folder / 'logs'}."
-                    )
+                    raise SupernetError(f"Neo4j (process {process.pid}) is still stopping. See {self.folder / 'logs'}.")
                 time.sleep(0.05)
             return True
 
@@ -158,16 +154,12 @@ class LocalServer:
 
     def _set_password(self) -> None:
         if (self.folder / "data" / "databases" / "system").exists():
-            raise SupernetError(
-                f"{self.folder / 'password'} is missing. Put it back from a copy of the folder."
-            )
+            raise SupernetError(f"{self.folder / 'password'} is missing. Put it back from a copy of the folder.")
         draft = self.folder / "password.new"
         draft.touch(mode=0o600)
         if not draft.stat().st_size:  # else an interrupted start may already have set this one
             draft.write_text(secrets.token_hex(20), encoding="utf-8")
-        self.distribution.admin(
-            self.folder, ["dbms", "set-initial-password", draft.read_text(encoding="utf-8")]
-        )
+        self.distribution.admin(self.folder, ["dbms", "set-initial-password", draft.read_text(encoding="utf-8")])
         draft.replace(self.folder / "password")
 
     def _await(self, process: psutil.Process) -> None:
@@ -195,9 +187,7 @@ def heap_megabytes() -> int:
 def _alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
         # The first thread of a killed process is a zombie while the others still hold its files.
-        return process.is_running() and (
-            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
-        )
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     return False
 
 

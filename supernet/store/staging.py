@@ -63,15 +63,13 @@ def restore(server: LocalServer, path: Path) -> None:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     with closing(Connection.local(server)) as connection:
-        refusal = InputError(
-            f"The database in {server.folder} is not empty. Restore into a new folder, with --db."
-        )
+        refusal = InputError(f"The database in {server.folder} is not empty. Restore into a new folder, with --db.")
         if not schema.is_blank(connection):
             raise refusal
         with writing(connection), staged(server) as home:
             shutil.copyfile(path, home / f"{DATABASE}.dump")
             try:
-                server.distribution.admin(home, ["database", "load", DATABASE, "--from-path=."])
+                server.distribution.admin(home, ["database", "load", DATABASE, "--from-path=.", "--verbose"])
             except SupernetError as error:
                 raise InputError(f"{path} could not be read as a dump of Neo4j 5. {error}") from None
             if not schema.is_blank(connection):

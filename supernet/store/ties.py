@@ -67,16 +67,10 @@ class TieChanges:
         values = [f"{quoted(column)}: $columns[{number}][i]" for number, column in enumerate(columns)]
         values += ["_owner: $owner"] + ["_append: $mark"] * (append_mark is not None)
         cleared = [f"{quoted(key)}: null" for key in self.keys if key not in columns]
-        retired = [f"{quoted(key)}: null" for key in (*self.keys, "_append") if key != "weight"] + [
-            "weight: 0.0"
-        ]
+        retired = [f"{quoted(key)}: null" for key in (*self.keys, "_append") if key != "weight"] + ["weight: 0.0"]
 
         def cells(rows: pd.DataFrame) -> dict[str, Any]:
-            return {
-                "columns": [storable(rows[column]) for column in columns],
-                "owner": self.owner,
-                "mark": append_mark,
-            }
+            return {"columns": [storable(rows[column]) for column in columns], "owner": self.owner, "mark": append_mark}
 
         def on_each(references: np.ndarray, clause: str, verb: str, rows: pd.DataFrame | None = None) -> None:
             writer.in_batches(
@@ -92,10 +86,7 @@ class TieChanges:
         on_each(self.delete, "DELETE r", "Removing")
         on_each(self.retire, f"SET r += {{{', '.join(retired)}}}", "Removing")
         on_each(
-            self.update.reference.to_numpy(),
-            f"SET r += {{{', '.join(values + cleared)}}}",
-            "Updating",
-            self.update,
+            self.update.reference.to_numpy(), f"SET r += {{{', '.join(values + cleared)}}}", "Updating", self.update
         )
         writer.in_batches(
             f"""
@@ -128,12 +119,7 @@ def not_yet_appended(
 
 
 def compare(
-    connection: Connection,
-    relation: Relation,
-    owner: str,
-    owned: pd.DataFrame,
-    wanted: pd.DataFrame,
-    keys: list[str],
+    connection: Connection, relation: Relation, owner: str, owned: pd.DataFrame, wanted: pd.DataFrame, keys: list[str]
 ) -> TieChanges:
     """The changes that turn `owned` into `wanted`."""
     wanted = wanted.astype({"source": "category", "target": "category"}).reset_index(drop=True)
@@ -150,7 +136,9 @@ def compare(
     surplus[match[kept]] = False
     annotated = np.zeros(len(owned), dtype=bool)
     if surplus.any():
-        cypher = f"MATCH ()-[r:{quoted(relation.type)}]->() WHERE r._owner = $owner AND {_ANNOTATED} RETURN collect(id(r))"
+        cypher = (
+            f"MATCH ()-[r:{quoted(relation.type)}]->() WHERE r._owner = $owner AND {_ANNOTATED} RETURN collect(id(r))"
+        )
         found = connection.read(cypher, owner=owner, keys=[*keys, "_owner", "_append"])[0][0]
         annotated = surplus & np.isin(references, found)
     retire = references[annotated & (owned.weight.to_numpy() != 0)]
@@ -178,7 +166,7 @@ def _matches(rows: pd.DataFrame, within: pd.DataFrame) -> np.ndarray:
 
 def _ends(rows: pd.DataFrame) -> dict[str, list[Any]]:
     """A batch's ends as positions among its distinct ids, so that each node is looked up once."""
-    parameters = {}
+    parameters: dict[str, Any] = {}
     for end in ("source", "target"):
         used, codes = np.unique(rows[end].array.codes, return_inverse=True)
         parameters |= {end: codes.tolist(), f"{end}_ids": rows[end].cat.categories[used].tolist()}

@@ -32,9 +32,7 @@ def _storable(value: Any, name: object) -> Any:
         return _storable(value.item(), name)
     elif isinstance(value, _STORABLE) and not (isinstance(value, int) and abs(value) >= 2**63):
         return value
-    raise InputError(
-        f'"{name}" holds {value!r}, which Neo4j cannot store. Make the column text, or leave it out.'
-    )
+    raise InputError(f'"{name}" holds {value!r}, which Neo4j cannot store. Make the column text, or leave it out.')
 
 
 def plain(value: Any) -> Any:

@@ -52,9 +52,7 @@ def _begin(transaction: Transaction, writer: Writer, plan: Plan) -> None:
     for step in plan.changing:
         new, old = step.record, step.stored or replace(step.record, loads=[])
         # Until it is whole, it may own things wherever its old or its new state does.
-        reach = {
-            name: sorted({*getattr(old, name), *getattr(new, name)}) for name in ("labels", "ties", "keys")
-        }
+        reach = {name: sorted({*getattr(old, name), *getattr(new, name)}) for name in ("labels", "ties", "keys")}
         record = replace(
             old,
             **reach,  # type: ignore[arg-type]
@@ -110,11 +108,7 @@ def _finish(transaction: Transaction, writer: Writer, plan: Plan) -> None:
 
 def _generation(writer: Writer, step: Step) -> int:
     """An append that is finished later keeps its number, with which it marked its ties."""
-    return (
-        step.stored.generation
-        if step.stored and step.resumed and step.action == "appended"
-        else writer.generation
-    )
+    return step.stored.generation if step.stored and step.resumed and step.action == "appended" else writer.generation
 
 
 def _save(transaction: Transaction, record: Record) -> None:

@@ -47,10 +47,7 @@ class Command:
         typed = {datum.name: Option(datum.name, str, REQUIRED, datum.help) for datum in self.arguments}
         values = check_options(given, typed | self.options, label)
         applicable = {
-            option.name
-            for target in (self.chooser, self._target(values))
-            if target
-            for option in _options(target)
+            option.name for target in (self.chooser, self._target(values)) if target for option in _options(target)
         }
         for name in values.keys() - applicable - typed.keys():
             raise InputError(f"{label.format(name)} does not go with the other options of {self.name}.")
@@ -134,9 +131,7 @@ def _options(target: str) -> Iterator[Option]:
             yield from _options(_CANDIDATES)
     if optional := tuple(datum.name for datum in data if datum.optional):
         annotation = Sequence[Literal[optional]]  # type: ignore[valid-type]
-        yield Option(
-            "without", annotation, None, "Data to leave out, which is otherwise used where it is loaded."
-        )
+        yield Option("without", annotation, None, "Data to leave out, which is otherwise used where it is loaded.")
 
 
 def _call(target: str, inputs: "Inputs", options: Mapping[str, Any]) -> Any:
@@ -159,16 +154,12 @@ def _call(target: str, inputs: "Inputs", options: Mapping[str, Any]) -> Any:
     found = resolve(target)(**data, **_own(target, options))
     if target != _CANDIDATES and "allocations" in data:
         made = data["allocations"]
-        return replace(
-            found, notes=made.notes + found.notes, parameters={**made.parameters, **found.parameters}
-        )
+        return replace(found, notes=made.notes + found.notes, parameters={**made.parameters, **found.parameters})
     return found
 
 
 def _own(target: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        option.name: options[option.name] for option in signature(target).options if option.name in options
-    }
+    return {option.name: options[option.name] for option in signature(target).options if option.name in options}
 
 
 def _fetched(target: str) -> list[Datum]:

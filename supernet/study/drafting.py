@@ -18,9 +18,7 @@ def study_text(draft: Draft, folder: Path, study: Path) -> str:
         keys = tomli_w.dumps({"file": (prefix / guess.file).as_posix(), **guess.options})
         blocks.append(f"{_comment(guess.reason)}[[load.{guess.kind.replace('_', '-')}]]\n{keys}")
     if draft.passed_over:
-        blocks.append(
-            "".join(_comment(f"Passed over {file}: {why}") for file, why in draft.passed_over.items())
-        )
+        blocks.append("".join(_comment(f"Passed over {file}: {why}") for file, why in draft.passed_over.items()))
     names = ", ".join(dict.fromkeys(task.command.name for task in standard_analyses()))
     blocks.append(
         _comment(

@@ -75,26 +75,20 @@ def read_study(path: Path, data: Path | None = None) -> Study:
     if data is not None and not data.exists():
         raise InputError(f"There is no data folder {data}.")
     with _within(path.name):
-        for key in (
-            tables.keys() - {*_SETTINGS, "load", "derive"} - {name.replace("-", "_") for name in ANALYSES}
-        ):
+        for key in tables.keys() - {*_SETTINGS, "load", "derive"} - {name.replace("-", "_") for name in ANALYSES}:
             raise unknown("key", key, [*_SETTINGS, "load", "derive", *ANALYSES])
-        settings = {
-            key: check(key, tables.pop(key), kind) for key, kind in _SETTINGS.items() if key in tables
-        }
+        settings = {key: check(key, tables.pop(key), kind) for key, kind in _SETTINGS.items() if key in tables}
         loads = list(_entries(tables.pop("load", {}), LOADS, "load."))
         derivations = list(_entries(tables.pop("derive", {}), DERIVATIONS, "derive."))
         analyses = list(_entries(tables, ANALYSES, ""))
     study = Study(
         name=path.stem,
-        **{"title": path.stem} | settings,
+        title=settings.pop("title", path.stem),
+        **settings,
         derivations=[_task(f"{path.name} {where}", command, entry) for where, command, entry in derivations],
         analyses=[_task(f"{path.name} {where}", command, entry) for where, command, entry in analyses]
         or standard_analyses(),
-        loads=[
-            _load(f"{path.name} {where}", command, entry, data or path.parent)
-            for where, command, entry in loads
-        ],
+        loads=[_load(f"{path.name} {where}", command, entry, data or path.parent) for where, command, entry in loads],
     )
     for name, count in Counter(task.name for task in study.analyses).items():
         if count > 1:
@@ -104,23 +98,13 @@ def read_study(path: Path, data: Path | None = None) -> Study:
 
 def standard_analyses() -> list[Task]:
     """What a study that names no analysis runs, as far as its data allows."""
-    names = (
-        "describe",
-        "correlate",
-        "profile",
-        "centrality",
-        "communities",
-        "consistency",
-        "similar",
-        "biclusters",
-    )
+    names = ("describe", "correlate", "profile", "centrality", "communities", "consistency", "similar", "biclusters")
     chosen: list[tuple[str, dict[str, Any]]] = [
         (name, {}) for name in (*names, "triclusters", "tag-groups", "recommend")
     ]
     chosen.append(("recommend", {"of": "friends"}))
     return [
-        Task(ANALYSES[name], ANALYSES[name].result_name(options), options, optional=True)
-        for name, options in chosen
+        Task(ANALYSES[name], ANALYSES[name].result_name(options), options, optional=True) for name, options in chosen
     ]
 
 
@@ -136,9 +120,7 @@ def _entries(
         entries = found if isinstance(found, list) else [found]
         for number, entry in enumerate(entries, 1):
             if not isinstance(entry, dict):
-                raise InputError(
-                    f"{prefix}{name} should be a table, which starts with the line [{prefix}{name}]."
-                )
+                raise InputError(f"{prefix}{name} should be a table, which starts with the line [{prefix}{name}].")
             yield (
                 f"[{prefix}{name}]" + (f" number {number}" if len(entries) > 1 else ""),
                 commands[name],

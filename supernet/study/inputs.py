@@ -103,9 +103,7 @@ class Inputs:
     def network(self) -> Supernetwork:
         return Supernetwork.from_relations({name: self._relation(name) for name in RELATIONS})
 
-    def profiles(
-        self, *, level: Literal["declared", "action", "interest", "hobby"] | None = None
-    ) -> Incidence:
+    def profiles(self, *, level: Literal["declared", "action", "interest", "hobby"] | None = None) -> Incidence:
         """Interests, declared or reached through actions.
 
         Args:
@@ -137,9 +135,7 @@ class Inputs:
         for name in [of] if of else _INCIDENCE_LABELS:
             if self.has(name):
                 return self._relation(name)
-        raise AbsentError(
-            f"No {of or 'groups, interests or actions'} are loaded. See `supernet load --help`."
-        )
+        raise AbsentError(f"No {of or 'groups, interests or actions'} are loaded. See `supernet load --help`.")
 
     def attributes(self) -> pd.DataFrame:
         return self._keep("attributes", self.db.attributes)
@@ -150,9 +146,7 @@ class Inputs:
         Args:
             allocations: The stored allocations to use. By default those loaded, and those of `communities`.
         """
-        fresh = [
-            as_allocations(found) for found in self.results.values() if found.analysis in _CANDIDATE_ANALYSES
-        ]
+        fresh = [as_allocations(found) for found in self.results.values() if found.analysis in _CANDIDATE_ANALYSES]
         keys = [
             record.key
             for record in self._records()
@@ -164,9 +158,7 @@ class Inputs:
         if allocations is None:
             return found
         others = [name for name in allocations if name not in found.names]
-        return Allocations.concatenate([found, *([self.db.allocations(others)] if others else [])]).select(
-            allocations
-        )
+        return Allocations.concatenate([found, *([self.db.allocations(others)] if others else [])]).select(allocations)
 
     def has(self, relation: str) -> bool:
         return self._relation(relation).matrix.nnz > 0
@@ -182,17 +174,14 @@ class Inputs:
 
     def _layer_names(self) -> list[str]:
         stored = [record.name for record in self._records() if record.kind == "layer"]
-        return list(
-            dict.fromkeys([*stored, *(name for name in self._cypher if name not in _INCIDENCE_LABELS)])
-        )
+        return list(dict.fromkeys([*stored, *(name for name in self._cypher if name not in _INCIDENCE_LABELS)]))
 
     def _layers(self, name: str) -> list[Layer]:
         if name in self._cypher:
             directed = name not in self._undirected
             return [
                 self._keep(
-                    ("layer", name),
-                    lambda: self.db.cypher_layer(self._cypher[name], name=name, directed=directed),
+                    ("layer", name), lambda: self.db.cypher_layer(self._cypher[name], name=name, directed=directed)
                 )
             ]
         records = select_layers(self.db.catalog(), [name])
@@ -201,9 +190,7 @@ class Inputs:
     def _relation(self, name: str) -> Incidence:
         def read() -> Incidence:
             if name in self._cypher:
-                return self.db.cypher_incidence(
-                    self._cypher[name], name=name, column_label=_INCIDENCE_LABELS[name]
-                )
+                return self.db.cypher_incidence(self._cypher[name], name=name, column_label=_INCIDENCE_LABELS[name])
             if self.own is not None and name not in self.own:
                 return Incidence.from_pandas(pd.DataFrame(columns=["source", "target"]))
             return self.db.relations([name])[name]

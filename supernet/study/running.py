@@ -62,9 +62,7 @@ def read_sources(study: Study) -> list[Source]:
         ]
 
 
-def run_study(
-    study: Study, sources: list[Source], db: Database, out: Path, *, replace: bool = False
-) -> Outcome:
+def run_study(study: Study, sources: list[Source], db: Database, out: Path, *, replace: bool = False) -> Outcome:
     """Run a study whose files were read. `sources` is emptied, to free their memory."""
     out.mkdir(parents=True, exist_ok=True)
     own: list[str] = []
@@ -76,8 +74,7 @@ def run_study(
     for task in study.derivations:
         with _stage(f"Derived {task.name}"):
             derived = _tell(
-                db.load.derived(task.command.run(inputs, _options(study, task)), study.name, replace=replace),
-                out,
+                db.load.derived(task.command.run(inputs, _options(study, task)), study.name, replace=replace), out
             )
         inputs.adopt(derived)
         own += derived
@@ -96,17 +93,13 @@ def analyse(study: Study, inputs: Inputs, *, write: bool) -> dict[str, str]:
     """Run the analyses into `inputs.results`. One that its data does not allow stops no other; return why."""
     for options in (_options(study, task) for task in study.analyses):
         for value in filter(None, map(options.get, _LAYER_OPTIONS)):
-            inputs.layers(
-                layers=[name for name in ([value] if isinstance(value, str) else value) if name != "none"]
-            )
+            inputs.layers(layers=[name for name in ([value] if isinstance(value, str) else value) if name != "none"])
     failures = {}
     for task in study.analyses:
         try:
             with _stage(f"Ran {task.name}"):
                 result = inputs.results[task.name] = task.command.run(inputs, _options(study, task))
-                for note in (
-                    inputs.db.write(result, task.name, top=study.top, study=study.name) if write else ()
-                ):
+                for note in inputs.db.write(result, task.name, top=study.top, study=study.name) if write else ():
                     log.info("%s", note)
         except InputError as error:
             if not task.optional:
@@ -146,9 +139,7 @@ def _tell(summary: Summary, out: Path) -> tuple[str, ...]:
 
 def _drop_others(db: Database, study: Study, wanted: set[str]) -> None:
     """Remove what an earlier version of this study wrote, and this one does not."""
-    records = [
-        record for record in db.catalog().values() if record.study == study.name and record.key not in wanted
-    ]
+    records = [record for record in db.catalog().values() if record.study == study.name and record.key not in wanted]
     for note in db.drop(*(f"{record.kind}:{record.name}" for record in records)):
         log.info("%s", note)
 

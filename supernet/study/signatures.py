@@ -131,9 +131,7 @@ def _documentation(node: Any) -> tuple[str, dict[str, str]]:
 def _value(module: str, expression: Any) -> Any:
     """An annotation or a default of supernet's own source, evaluated."""
     names = {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
-    return eval(
-        compile(ast.Expression(expression), module, "eval"), {name: _named(module, name) for name in names}
-    )
+    return eval(compile(ast.Expression(expression), module, "eval"), {name: _named(module, name) for name in names})
 
 
 def _named(module: str, name: str) -> Any:

@@ -85,9 +85,7 @@ def site(cli, tmp_path):
 
 def test_tables_print_as_text_csv_and_json(site):
     rows = site("layers", "--format", "json").rows
-    assert [
-        [row[key] for key in ("layer", "directed", "nodes", "edges", "weight", "self_ties")] for row in rows
-    ] == [
+    assert [[row[key] for key in ("layer", "directed", "nodes", "edges", "weight", "self_ties")] for row in rows] == [
         ["friend", False, 6, 7, 7, 1],
         ["reply", True, 6, 6, 7, 0],
     ]
@@ -97,8 +95,8 @@ def test_tables_print_as_text_csv_and_json(site):
 
 
 COLUMNS = {
-    "describe": "layer nodes edges density scc_count largest_scc largest_wcc bowtie_in bowtie_out bowtie_other diameter "
-    "mean_path_length transitivity reciprocity hierarchy assortativity exact",
+    "describe": "layer nodes edges density scc_count largest_scc largest_wcc bowtie_in bowtie_out bowtie_other "
+    "diameter mean_path_length transitivity reciprocity hierarchy assortativity exact",
     "path-lengths --layers friend": "distance pairs",
     "correlate": "layer_a layer_b nodes correlation p_value p_holm binary_correlation note",
     "regress --layer reply": "term coefficient t_value p_value",
@@ -118,9 +116,7 @@ COLUMNS = {
 def test_every_analysis_prints_writes_back_and_touches_nothing_of_others(site, db, server, tmp_path):
     db.query("CREATE (:Person {id: 'a', degree: 1})-[:FRIEND {weight: 9}]->(:Person {id: 'b'})", write=True)
     before = snapshot(server)
-    commands = COLUMNS | {
-        name: "" for name in ANALYSES if not any(line.split()[0] == name for line in COLUMNS)
-    }
+    commands = COLUMNS | {name: "" for name in ANALYSES if not any(line.split()[0] == name for line in COLUMNS)}
     for line, columns in commands.items():
         assert site(*line.split(), "--format", "json").rows[0].keys() >= set(columns.split()), line
         ran = site(*line.split(), "--write")
@@ -145,13 +141,7 @@ def test_derived_layers_are_stored_and_marked_implicit(site):
         ran = site("derive", *arguments.split())
         assert ran.status == 0, ran.err
     rows = {row["layer"]: row for row in site("layers", "--format", "json").rows}
-    assert [rows[name]["edges"] for name in ("together", "back", "both", "strong", "close")] == [
-        4,
-        6,
-        4,
-        1,
-        2,
-    ]
+    assert [rows[name]["edges"] for name in ("together", "back", "both", "strong", "close")] == [4, 6, 4, 1, 2]
     assert rows["together"]["explicit"] is False and len(rows) == 8
     assert site(
         "query", "MATCH (:Interest)-[:PART_OF]->(h:Hobby) RETURN count(DISTINCT h) AS n", "--format", "json"

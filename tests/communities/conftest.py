@@ -38,6 +38,4 @@ def tags(truth):
     random = np.random.default_rng(4)
     user, tag = np.repeat(np.arange(SIZE), 8), random.integers(40, size=SIZE * 8)
     tag = np.where(random.random(len(tag)) < 0.6, tag // BLOCKS * BLOCKS + user % BLOCKS, tag)
-    return sn.Incidence.from_pandas(
-        pd.DataFrame({"source": truth.index[user], "target": [f"t{t:02}" for t in tag]})
-    )
+    return sn.Incidence.from_pandas(pd.DataFrame({"source": truth.index[user], "target": [f"t{t:02}" for t in tag]}))

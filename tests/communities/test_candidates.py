@@ -17,9 +17,7 @@ def test_a_sweep_is_distinct_has_three_families_and_finds_the_truth(tags, truth)
     alike = sn.agreement([truth, result], against=["truth"]).table.set_index("allocation_b").ari
     assert alike.groupby(result.table.set_index("allocation").family).max().min() > 0.6
     with sn.workers(1):
-        assert np.array_equal(
-            sn.candidates(interests=tags, sweep=120).allocations.labels, result.allocations.labels
-        )
+        assert np.array_equal(sn.candidates(interests=tags, sweep=120).allocations.labels, result.allocations.labels)
 
 
 def test_a_method_that_cannot_fit_is_left_out_by_name():
@@ -40,8 +38,7 @@ def test_without_options_there_is_a_little_of_each_kind(layers, tags, truth):
 
 def test_mined_candidates_never_see_the_hidden_pairs(layers):
     whole, visible = (
-        sn.candidates(given, leiden=["friend"], rng=2).allocations
-        for given in (layers, split(layers[0], 2)[0])
+        sn.candidates(given, leiden=["friend"], rng=2).allocations for given in (layers, split(layers[0], 2)[0])
     )
     assert whole.to_pandas().equals(visible.to_pandas())
     assert whole.held_out == dict.fromkeys(whole.mined, 2) and whole.mined == set(whole.names)

@@ -19,9 +19,7 @@ def blurred(truth):
     """The truth, and copies with more and more entities moved at random."""
     random = np.random.default_rng(0)
     copies = {
-        f"blur {at:02}": truth.where(
-            random.random(len(truth)) > at / 40, random.integers(4 + at % 2, size=len(truth))
-        )
+        f"blur {at:02}": truth.where(random.random(len(truth)) > at / 40, random.integers(4 + at % 2, size=len(truth)))
         for at in range(4, 40)
     }
     return pd.DataFrame({"truth": truth, **copies})
@@ -70,8 +68,7 @@ def test_tau_within_equal_counts_ignores_what_the_count_explains():
 
 def test_the_interval_matches_the_spread_over_new_layers(truth, planted):
     rows = pd.concat(
-        sn.consistency(truth, planted("layer", 600, 0.5, seed), measures=["modularity"]).best
-        for seed in range(25)
+        sn.consistency(truth, planted("layer", 600, 0.5, seed), measures=["modularity"]).best for seed in range(25)
     )
     assert ((rows.low < rows.excess.mean()) & (rows.excess.mean() < rows.high)).mean() >= 0.85
     assert (rows.high - rows.low).mean() < 6 * rows.excess.std()
@@ -100,11 +97,7 @@ def test_write_back_has_all_scores_and_the_best_members(result):
 
 @pytest.mark.parametrize("others", [[], ["ab"], ["aa", "xy yz"]])
 def test_awkward_inputs_give_whole_results(others):
-    allocations = {
-        "halves": [set("abc"), set("def")],
-        "cover": [set("abc"), set("cdef")],
-        "all": [set("abcdef")],
-    }
+    allocations = {"halves": [set("abc"), set("def")], "cover": [set("abc"), set("cdef")], "all": [set("abcdef")]}
     layers = [layer(each, each) for each in [BARBELL, *others]]
     for result in (sn.consistency(allocations, layers), sn.rate(allocations, layers)):
         assert "nan" not in " ".join(result.findings()).replace("conductance", "")

@@ -75,9 +75,7 @@ def test_tuning_does_not_look_at_the_hidden_pairs(layers):
 def test_a_shuffled_ring_gives_one_partition():
     ties = pd.DataFrame({"source": np.arange(12), "target": (np.arange(12) + 1) % 12})
     tables = [
-        sn.communities(
-            sn.Layer.from_pandas(ties.sample(frac=1, random_state=seed), directed=False), rng=1
-        ).table
+        sn.communities(sn.Layer.from_pandas(ties.sample(frac=1, random_state=seed), directed=False), rng=1).table
         for seed in range(3)
     ]
     assert tables[0].equals(tables[1]) and tables[0].equals(tables[2])

@@ -21,9 +21,7 @@ def scores(allocation, ties, **options):
 
 
 def test_direction_counts():
-    assert scores([set("ab"), set("cd")], layer("ab cd ac ad", directed=True)).modularity == pytest.approx(
-        1 / 8
-    )
+    assert scores([set("ab"), set("cd")], layer("ab cd ac ad", directed=True)).modularity == pytest.approx(1 / 8)
 
 
 @pytest.mark.parametrize("ties", [BARBELL, BARBELL + " aa"])
@@ -87,13 +85,9 @@ def test_reference_values(shared, site):
             assert reference is None or community.conductance == pytest.approx(reference)
         if expected["directed"]:
             binary = sn.Layer.from_pandas(rows.assign(weight=1))
-            assert scores(groups, binary).modularity == pytest.approx(
-                expected["modularity"]["directed_binary"]
-            )
+            assert scores(groups, binary).modularity == pytest.approx(expected["modularity"]["directed_binary"])
         else:
-            assert scores(groups, weighted).modularity == pytest.approx(
-                expected["modularity"]["undirected_weight_sum"]
-            )
+            assert scores(groups, weighted).modularity == pytest.approx(expected["modularity"]["undirected_weight_sum"])
 
 
 def lowest_cut(graph):
@@ -107,18 +101,14 @@ def lowest_cut(graph):
 
 @given(
     ties=st.lists(
-        st.tuples(st.integers(0, 7), st.integers(1, 7), st.sampled_from([0.1, 1, 2.5])),
-        min_size=1,
-        max_size=30,
+        st.tuples(st.integers(0, 7), st.integers(1, 7), st.sampled_from([0.1, 1, 2.5])), min_size=1, max_size=30
     ),
     groups=st.lists(st.sets(st.integers(0, 7), min_size=1), min_size=1, max_size=3),
     directed=st.booleans(),
     overlap=st.booleans(),
 )
 def test_measures_agree_with_networkx_and_brute_force(ties, groups, directed, overlap):
-    frame = pd.DataFrame(
-        [(u, (u + step) % 8, w) for u, step, w in ties], columns=["source", "target", "weight"]
-    )
+    frame = pd.DataFrame([(u, (u + step) % 8, w) for u, step, w in ties], columns=["source", "target", "weight"])
     evidence = sn.Layer.from_pandas(frame, directed=directed)
     groups = [{str(node) for node in group} for group in [groups[0] | {ties[0][0]}, *groups[1:]]]
     if not overlap:
@@ -131,9 +121,7 @@ def test_measures_agree_with_networkx_and_brute_force(ties, groups, directed, ov
         member = np.array([[node in group for group in everyone] for node in evidence.ids], dtype=float)
         member /= member.sum(axis=1, keepdims=True)
         excess = dense - np.outer(dense.sum(1), dense.sum(0)) / dense.sum()
-        assert row.shen_modularity == pytest.approx(
-            np.trace(member.T @ excess @ member) / dense.sum(), abs=1e-12
-        )
+        assert row.shen_modularity == pytest.approx(np.trace(member.T @ excess @ member) / dense.sum(), abs=1e-12)
     else:
         assert row.modularity == pytest.approx(nx.community.modularity(graph, everyone), abs=1e-12)
     both = nx.relabel_nodes(nx.from_numpy_array(dense + dense.T), dict(enumerate(evidence.ids)))
@@ -170,9 +158,7 @@ def test_the_bound_is_a_close_upper_bound(seed):
     sides = (np.arange(1, 2**16)[:, None] >> np.arange(17)) & 1
     volume = sides @ dense.sum(1)
     exact = (((sides @ dense) * (1 - sides)).sum(1) / np.minimum(volume, dense.sum() - volume)).min()
-    assert (
-        exact - 1e-12 <= scores([set(graph)], sn.Layer.from_networkx(graph)).intra_conductance <= 1.25 * exact
-    )
+    assert exact - 1e-12 <= scores([set(graph)], sn.Layer.from_networkx(graph)).intra_conductance <= 1.25 * exact
 
 
 def test_the_search_for_cuts_is_bounded():

@@ -34,9 +34,7 @@ def test_biclusters_equal_brute_force(cells, least, min_rows, min_columns):
     data = sn.Incidence.from_scipy(cells * 7)
     table = sn.biclusters(data, min_density=least, min_rows=min_rows, min_columns=min_columns).to_pandas()
     assert len(table) == len(expected)
-    assert {
-        (row.rows, row.columns): (row.density, row.excess) for row in table.fillna(-1).itertuples()
-    } == expected
+    assert {(row.rows, row.columns): (row.density, row.excess) for row in table.fillna(-1).itertuples()} == expected
     assert table.score.fillna(-1).is_monotonic_decreasing
     np.testing.assert_array_equal(dense_cells(data.matrix, least, min_rows, min_columns).toarray(), densities)
 
@@ -51,10 +49,7 @@ def test_many_blocks_equal_the_matrix_product(shape):
 
 def test_southern_women(shared):
     cells = np.loadtxt(shared / "data/konect/opsahl-southernwomen/out.opsahl-southernwomen", comments="%")
-    women, least = (
-        sn.Incidence.from_pandas(pd.DataFrame(cells, columns=["source", "target"])),
-        [0, 0.7, 0.8, 0.9, 1],
-    )
+    women, least = (sn.Incidence.from_pandas(pd.DataFrame(cells, columns=["source", "target"])), [0, 0.7, 0.8, 0.9, 1])
     counts = [len(sn.biclusters(women, min_density=density, **ANY_SIZE).table) for density in least]
     assert counts == [84, 42, 23, 8, 0]
     assert sn.thresholds(women, densities=least, **ANY_SIZE).table.clusters.tolist() == counts
@@ -123,9 +118,7 @@ def test_an_empty_result_names_a_density_that_gives_some():
 
 def test_subsets_by_attribute():
     data = incidence(dict.fromkeys("abcd", "xy"))
-    attributes = pd.DataFrame(
-        {"year": [2010, 2010, 2011, None], "city": ["N", "S", "S", "S"]}, index=list("abcd")
-    )
+    attributes = pd.DataFrame({"year": [2010, 2010, 2011, None], "city": ["N", "S", "S", "S"]}, index=list("abcd"))
     assert sn.biclusters(data, attributes, where={"year": 2010}).to_pandas().rows[0] == ("a", "b")
     assert sn.biclusters(data, attributes, where={"year": "2010", "city": "S"}).table.empty
     swept = sn.thresholds(data, None, attributes, by="city", densities=[0.5]).table

@@ -33,8 +33,7 @@ def brute_force(interests, groups, min_density, min_similarity, min_users, pairi
         if (u == w or pairing == "any") and len(users) >= min_users and similarity >= min_similarity:
             box = interests[users][:, interests[u], None] & groups[users][:, None, groups[w]]
             key = tuple(
-                tuple(map(str, side))
-                for side in (users, np.flatnonzero(interests[u]), np.flatnonzero(groups[w]))
+                tuple(map(str, side)) for side in (users, np.flatnonzero(interests[u]), np.flatnonzero(groups[w]))
             )
             found[key] = max(found.get(key, ()), (round((left + right) / 2, 12), similarity, box.mean()))
     return found
@@ -42,9 +41,7 @@ def brute_force(interests, groups, min_density, min_similarity, min_users, pairi
 
 @pytest.mark.parametrize("pairing", ["generator", "any"])
 @given(CELLS, CELLS, st.sampled_from([0, 0.7, 0.9]), st.sampled_from([0, 0.4, 0.6]), st.integers(1, 3))
-def test_triclusters_and_their_sweep_equal_brute_force(
-    pairing, interests, groups, density, similarity, users
-):
+def test_triclusters_and_their_sweep_equal_brute_force(pairing, interests, groups, density, similarity, users):
     expected = brute_force(interests, groups, density, similarity, users, pairing)
     data = [sn.Incidence.from_scipy(cells) for cells in (interests, groups)]
     options = {"min_density": density, "min_users": users, "pairing": pairing}
@@ -97,9 +94,9 @@ def test_ids_align_and_members_are_written_under_their_labels(site):
     assert [(ties.source_label, ties.target_label) for ties in graph.ties] == [
         ("Tricluster", label) for label in ["Entity", "Interest", "Group"]
     ]
-    assert sum(len(ties.frame) for ties in graph.ties) == result.table[
-        ["n_users", "n_interests", "n_groups"]
-    ].sum(axis=None)
+    assert sum(len(ties.frame) for ties in graph.ties) == result.table[["n_users", "n_interests", "n_groups"]].sum(
+        axis=None
+    )
 
 
 @pytest.mark.parametrize("function", [sn.triclusters, sn.thresholds, sn.tag_groups])

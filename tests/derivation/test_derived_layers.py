@@ -96,12 +96,7 @@ def test_reverse():
 
 @pytest.mark.parametrize(
     ("combine", "expected"),
-    [
-        ("sum", {"ab": 6, "bc": 1}),
-        ("mean", {"ab": 3, "bc": 0.5}),
-        ("max", {"ab": 4, "bc": 1}),
-        ("min", {"ab": 2}),
-    ],
+    [("sum", {"ab": 6, "bc": 1}), ("mean", {"ab": 3, "bc": 0.5}), ("max", {"ab": 4, "bc": 1}), ("min", {"ab": 2})],
 )
 def test_symmetrise(combine, expected):
     made = sn.symmetrise(layer("ab:2 ba:4 cb", directed=True), combine=combine)

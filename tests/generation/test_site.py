@@ -32,8 +32,7 @@ def test_real_layers_hold_the_planted_communities_and_noise_does_not(tmp_path, u
 def test_layers_overlap_and_have_hubs(tmp_path):
     site = read(tmp_path)
     pairs = {
-        name: set(map(frozenset, site[name][["source", "target"]].to_numpy()))
-        for name in ("friend", "reply", "noise")
+        name: set(map(frozenset, site[name][["source", "target"]].to_numpy())) for name in ("friend", "reply", "noise")
     }
     assert 0.3 < len(pairs["reply"] & pairs["friend"]) / len(pairs["reply"]) < 0.8
     assert len(pairs["noise"] & pairs["friend"]) / len(pairs["noise"]) < 0.05
@@ -56,8 +55,7 @@ def test_files_are_clean_and_refer_to_each_other(tmp_path, users):
 
 def test_the_seed_decides_the_bytes(tmp_path):
     first, again, other = (
-        [path.read_bytes() for path in generate_site(tmp_path / str(run), rng=rng)]
-        for run, rng in enumerate([3, 3, 4])
+        [path.read_bytes() for path in generate_site(tmp_path / str(run), rng=rng)] for run, rng in enumerate([3, 3, 4])
     )
     assert first == again != other
 

@@ -19,10 +19,7 @@ VERTICES = '*Vertices 3 / 1 "a" / 2 "b" / 3 "c" / '
     [
         ("ann #python / bob C# / bob C", {("ann", "#python"): 1, ("bob", "C#"): 1, ("bob", "C"): 1}),
         ("#python,ann / #go,bob", {("#python", "ann"): 1, ("#go", "bob"): 1}),
-        (
-            "1700000000000000001,1700000000000000002,0.5",
-            {("1700000000000000001", "1700000000000000002"): 0.5},
-        ),
+        ("1700000000000000001,1700000000000000002,0.5", {("1700000000000000001", "1700000000000000002"): 0.5}),
         ("007,7 / 1e5,100000 / 1.0,1", {("007", "7"): 1, ("1e5", "100000"): 1, ("1.0", "1"): 1}),
         ("NA,ZA / null,ZA", {("NA", "ZA"): 1, ("null", "ZA"): 1}),
         ("\ufeffSource, Target\r\na, b\r\n", {("a", "b"): 1}),
@@ -92,10 +89,7 @@ def test_formulas_give_their_saved_values(tmp_path):
     book.save(tmp_path / "unsaved.xlsx")
     with pytest.raises(InputError, match="formulas in C2, C3 have no saved values"):
         load.edges(tmp_path / "unsaved.xlsx")
-    with (
-        zipfile.ZipFile(tmp_path / "unsaved.xlsx") as old,
-        zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new,
-    ):
+    with zipfile.ZipFile(tmp_path / "unsaved.xlsx") as old, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new:
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"<v />", b"<v>3</v>").replace(b"<v></v>", b"<v>3</v>"))
     assert ties(load.edges(tmp_path / "saved.xlsx")) == {("a", "b"): 3, ("b", "c"): 3}

@@ -40,29 +40,9 @@ SEEDS = {
     '<node id="a" label="A"><attvalue for="0" value="true"/></node>'
     '<edge source="a" target="b" weight="2"/></gexf>',
 }
-PIECES = [
-    *"\n\r\t ,;\"'#%*:=[]{}<>-.é²٣\x00",
-    "",
-    "0",
-    "1",
-    "-1",
-    "99",
-    "1e999",
-    "9" * 30,
-    "NA",
-    "id",
-    "null",
-    "{}",
-]
+PIECES = [*"\n\r\t ,;\"'#%*:=[]{}<>-.é²٣\x00", "", "0", "1", "-1", "99", "1e999", "9" * 30, "NA", "id", "null", "{}"]
 OPTIONS = [{}, {"skip_bad_rows": True}, {"header": True}, {"header": False}, {"missing": ["a"]}]
-PAIR_OPTIONS = [
-    {},
-    {},
-    {"window": "7d"},
-    {"split": ","},
-    {"matrix": True},
-    {"signed": True, "undirected": True},
-]
+PAIR_OPTIONS = [{}, {}, {"window": "7d"}, {"split": ","}, {"matrix": True}, {"signed": True, "undirected": True}]
 
 
 @st.composite
@@ -115,9 +95,7 @@ def test_a_column_of_periods_is_text():
     assert ties(load.groups(frame)) == {("a", "2016-02"): 1}
 
 
-@pytest.mark.parametrize(
-    "data", [pd.DataFrame(), None, "absent.csv", "x" * 5000], ids=lambda data: type(data).__name__
-)
+@pytest.mark.parametrize("data", [pd.DataFrame(), None, "absent.csv", "x" * 5000], ids=lambda data: type(data).__name__)
 def test_what_is_no_table(data):
     for function in (load.edges, load.entities, load.stackexchange):
         with pytest.raises(InputError):
@@ -135,9 +113,7 @@ ID = st.text("ab0 ,;\t\"'#%=\\\r\né🙂", min_size=1, max_size=5).filter(lambda
 )
 def test_awkward_ids_read_back_across_blocks(tmp_path_factory, rows, separator, quoting, block):
     stream, expected = io.StringIO(), Counter()
-    csv.writer(stream, delimiter=separator, quoting=quoting).writerows(
-        [("source", "target", "weight"), *rows]
-    )
+    csv.writer(stream, delimiter=separator, quoting=quoting).writerows([("source", "target", "weight"), *rows])
     for source, target, weight in rows:
         expected[source, target] += weight
     path = tmp_path_factory.getbasetemp() / "awkward.csv"

@@ -73,8 +73,7 @@ def test_ucinet_halves_levels_and_two_modes(write):
 
 
 @pytest.mark.parametrize(
-    "body",
-    ["*Arcslist / 1 2 2 / 2 3", "*matrix / 0 2 0 / 0 0 1 / 0 0 0", "% x / *ARCS / 1 2 2 c Red / 2 3 c Blue"],
+    "body", ["*Arcslist / 1 2 2 / 2 3", "*matrix / 0 2 0 / 0 0 1 / 0 0 0", "% x / *ARCS / 1 2 2 c Red / 2 3 c Blue"]
 )
 def test_pajek_forms(write, body):
     assert ties(load.edges(write("*Vertices 3 / 1 a / 2 b 0.1 0.2 / 3 c / " + body, "n.net"))) == ARCS
@@ -87,9 +86,7 @@ def test_pajek_vertices_that_share_a_label_stay_apart(write):
 
 
 def test_mpx_weights_quotes_and_multilayer(write):
-    text = (
-        '#LAYERS / l,DIRECTED,LOOPS / #EDGE ATTRIBUTES / l,weight,NUMERIC / #EDGES / -- note / "a,x",b,l,2.5'
-    )
+    text = '#LAYERS / l,DIRECTED,LOOPS / #EDGE ATTRIBUTES / l,weight,NUMERIC / #EDGES / -- note / "a,x",b,l,2.5'
     assert layers(load.multiplex(write(text, "n.mpx"))) == {"l": (True, {("a,x", "b"): 2.5})}
     text = "#TYPE / multilayer / #LAYERS / l,l,DIRECTED / #EDGES / b,l,a,l"
     assert layers(load.multiplex(write(text, "n.mpx"))) == {"l": (True, {("b", "a"): 1})}
@@ -113,10 +110,7 @@ def test_snap_and_konect_state_their_direction(write):
         ("n.graphml", "<graphml> / <graph></graphml>", "line 2: this is not well-formed"),
         ("n.json", '{"a": ["x"], "a": ["y"]}', "twice"),
         ("n.jsonl", '{"from": 1, "to": 2} / {', "line 2 is not JSON"),
-        *(
-            (f"n.{suffix}", "a,b", "cannot be read")
-            for suffix in ("xlsx", "parquet", "zip", "csv.gz", "csv.xz")
-        ),
+        *((f"n.{suffix}", "a,b", "cannot be read") for suffix in ("xlsx", "parquet", "zip", "csv.gz", "csv.xz")),
         ("n.xls", "", "Save it as .xlsx"),
     ],
 )
@@ -135,10 +129,7 @@ def test_a_stack_exchange_folder(write, tags):
         ],
         "Comments": ['PostId="2" UserId="9"', 'PostId="99" UserId="9"'],
         "Votes": ['PostId="1" VoteTypeId="5" UserId="9"', 'PostId="1" VoteTypeId="8" UserId="8"'],
-        "PostHistory": [
-            'PostId="1" PostHistoryTypeId="5" UserId="-1"',
-            'PostId="2" PostHistoryTypeId="2" UserId="8"',
-        ],
+        "PostHistory": ['PostId="1" PostHistoryTypeId="5" UserId="-1"', 'PostId="2" PostHistoryTypeId="2" UserId="8"'],
         "Users": ['Id="-1"', 'Id="7" DisplayName="Asker" Reputation="3" AboutMe="private" Location="here"'],
     }
     for file, rows in dump.items():

@@ -15,9 +15,7 @@ from tests.loader.support import ids, layers, noted, ties
 
 CLEAN = "source,target,weight / ann,bob,1.5 / bob,cy,2 / cy,ann,1250.25"
 TIES = {("ann", "bob"): 1.5, ("bob", "cy"): 2, ("cy", "ann"): 1250.25}
-FRAME = pd.DataFrame(
-    [(*pair, weight) for pair, weight in TIES.items()], columns=["source", "target", "weight"]
-)
+FRAME = pd.DataFrame([(*pair, weight) for pair, weight in TIES.items()], columns=["source", "target", "weight"])
 
 
 @pytest.mark.parametrize(
@@ -76,9 +74,7 @@ def test_a_doubtful_file_is_refused_with_its_cause(write, text, cause):
 
 def test_every_bad_row_is_reported_or_set_aside(write):
     path = write('source,target,weight / a,b,1 /  / "c\nd",e,x / ,b,1 / a,b,2 / a,c,1,1')
-    with pytest.raises(
-        InputError, match=r'(?s)line 4: "weight" is "x".*line 6: "source".*line 8.*--skip-bad'
-    ):
+    with pytest.raises(InputError, match=r'(?s)line 4: "weight" is "x".*line 6: "source".*line 8.*--skip-bad'):
         load.edges(path)
     found = load.edges(path, skip_bad_rows=True)
     assert found.accounts == (Account("ties", read=5, loaded=1, merged=1, rejected=3),)
@@ -175,10 +171,7 @@ def test_a_list_in_a_cell(write):
         ("t.json", lambda path: path.write_text('{"ann":{"bob":1.5},"bob":{"cy":2},"cy":{"ann":1250.25}}')),
         ("t.csv.zip", lambda path: FRAME.to_csv(path)),
         *(
-            (
-                f"t.csv.{suffix}",
-                lambda path, pack=pack: path.write_bytes(pack.compress(FRAME.to_csv().encode())),
-            )
+            (f"t.csv.{suffix}", lambda path, pack=pack: path.write_bytes(pack.compress(FRAME.to_csv().encode())))
             for suffix, pack in (("gz", gzip), ("bz2", bz2), ("xz", lzma))
         ),
     ],
@@ -207,10 +200,7 @@ def test_dataframes():
     assert ties(load.edges(FRAME.set_index("source"))) == TIES
     assert ties(load.edges(FRAME[FRAME["weight"] < 2].set_axis([7]))) == {("ann", "bob"): 1.5}
     assert ties(load.edges(pd.DataFrame([[7.0, "x"], [8.0, 9]]))) == {("7", "x"): 1, ("8", "9"): 1}
-    assert ties(load.groups(pd.DataFrame({"user": [1], "groups": [["x", "y"]]}))) == {
-        ("1", "x"): 1,
-        ("1", "y"): 1,
-    }
+    assert ties(load.groups(pd.DataFrame({"user": [1], "groups": [["x", "y"]]}))) == {("1", "x"): 1, ("1", "y"): 1}
     square = pd.DataFrame([[0, 2], [0, 0]], index=["a", "b"], columns=["a", "b"])
     assert ties(load.edges(square)) == {("a", "b"): 2}
     with pytest.raises(InputError, match=r"row 1.*digits"):
@@ -233,9 +223,7 @@ def test_attributes_keep_their_types(write):
     }
     assert frame.loc["b"].drop("age").tolist() == ["Bo", 2.0, False, "02134", "u", ["x"]]
     assert frame["age"].isna().tolist() == [False, True]
-    given = pd.DataFrame(
-        {"code": ["1", "2"], "n": [1, 2], "id": [5, 6]}, index=pd.Index(["a", "b"], name="who")
-    )
+    given = pd.DataFrame({"code": ["1", "2"], "n": [1, 2], "id": [5, 6]}, index=pd.Index(["a", "b"], name="who"))
     frame = load.entities(given, id="who").attributes()
     assert frame.to_dict("list") == {"code": ["1", "2"], "n": [1, 2], "id_2": [5, 6]}
 
@@ -277,8 +265,7 @@ def test_allocations_wide_or_long(write, text):
 
 
 @pytest.mark.parametrize(
-    "pair",
-    [("Ann", "ann"), ("007", "7"), ("7", "7.0"), ("@bo", "bo"), ("Jose\u0301", "José"), ("A B", "A\xa0B")],
+    "pair", [("Ann", "ann"), ("007", "7"), ("7", "7.0"), ("@bo", "bo"), ("Jose\u0301", "José"), ("A B", "A\xa0B")]
 )
 def test_two_spellings_are_pointed_out(pair):
     assert f'"{pair[0]}" and "{pair[1]}"' in lookalikes(pd.Index([*pair, "other"]))[0]

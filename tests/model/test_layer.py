@@ -57,9 +57,7 @@ ties = st.lists(st.tuples(st.sampled_from("abcdé"), st.sampled_from("abcdé"), 
 @given(ties, st.booleans(), st.randoms())
 def test_row_order_changes_no_digit_and_conversions_go_round(ties, directed, random):
     def build(rows):
-        return sn.Layer.from_pandas(
-            pd.DataFrame(rows, columns=["source", "target", "weight"]), directed=directed
-        )
+        return sn.Layer.from_pandas(pd.DataFrame(rows, columns=["source", "target", "weight"]), directed=directed)
 
     found = build(ties)
     same = [

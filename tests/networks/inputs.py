@@ -59,12 +59,7 @@ def random_interests(seed, ids, columns=6):
 
 
 def window(layer, series, week, partial=False):
-    properties = {
-        "series": series,
-        "start": week * 604800.0,
-        "end": (week + 1) * 604800.0,
-        "partial": partial,
-    }
+    properties = {"series": series, "start": week * 604800.0, "end": (week + 1) * 604800.0, "partial": partial}
     return replace(layer, name=f"{series} {week}", properties=properties)
 
 

@@ -84,17 +84,12 @@ def test_an_undefined_correlation_has_a_reason_and_stops_nothing(ties, reason):
     odd, copy = result.table.iloc[0], result.table.iloc[1]
     assert odd[["correlation", "p_value", "p_holm"]].isna().all() and reason in odd["note"]
     assert copy["p_holm"] == pytest.approx(1 / 12)
-    assert result.to_graph("correlate").ties[0].frame[["source", "target"]].values.tolist() == [
-        ["layer", "copy"]
-    ]
+    assert result.to_graph("correlate").ties[0].frame[["source", "target"]].values.tolist() == [["layer", "copy"]]
 
 
 @given(seeds, st.booleans(), st.booleans(), st.booleans())
 def test_enumeration_matches_brute_force(seed, first_directed, second_directed, binary):
-    one, other = (
-        random_layer(seed, 5, 0.5, "a", first_directed),
-        random_layer(seed + 1, 5, 0.5, "b", second_directed),
-    )
+    one, other = (random_layer(seed, 5, 0.5, "a", first_directed), random_layer(seed + 1, 5, 0.5, "b", second_directed))
     ids = node_ids(5)
     a, b = (side.to_scipy(ids).toarray() for side in (one, other))
     a, b = (np.sign(a), np.sign(b)) if binary else (a, b)
@@ -176,9 +171,7 @@ def test_drift_is_on_one_set_of_nodes_and_skips_partial_windows():
     weeks = [np.where(rng.random((80, 80)) < kept, base, other) for kept in (1, 0.7, 0.4, 1)]
     for week, matrix in enumerate(weeks):
         matrix[week], matrix[:, week] = 0, 0
-    windows = [
-        window(from_dense(matrix), "talk", week, partial=week == 3) for week, matrix in enumerate(weeks)
-    ]
+    windows = [window(from_dense(matrix), "talk", week, partial=week == 3) for week, matrix in enumerate(weeks)]
     friends = from_dense(base, "friends")
     result = sn.correlate([*windows[::-1], friends])
     curve = result.drift.query("against == 'friends'")

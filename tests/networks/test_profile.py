@@ -56,9 +56,7 @@ def test_similarity_by_distance_matches_brute_force(seed, directed):
                 cosines[distance].append(unit[source] @ unit[target])
     table = sn.profile(real, interests, n_resamples=1).similarity
     assert curve(table, "distance", "pairs") == {distance: len(found) for distance, found in cosines.items()}
-    assert curve(table, "distance", "similarity") == pytest.approx(
-        {d: np.mean(c) for d, c in cosines.items()}
-    )
+    assert curve(table, "distance", "similarity") == pytest.approx({d: np.mean(c) for d, c in cosines.items()})
     overall = np.mean([unit[u] @ unit[v] for u in unit for v in unit if u != v])
     assert table["global_mean"].iloc[0] == pytest.approx(overall)
 
@@ -66,9 +64,7 @@ def test_similarity_by_distance_matches_brute_force(seed, directed):
 def test_sampled_similarity_is_within_its_error():
     large = sparse_layer(1, 4000, 14_000)
     interests = random_interests(0, large.ids)
-    exact, sampled = (
-        sn.profile(large, interests, exact=e, n_resamples=1).similarity[:6] for e in (True, False)
-    )
+    exact, sampled = (sn.profile(large, interests, exact=e, n_resamples=1).similarity[:6] for e in (True, False))
     assert not sampled["exact"].any() and (sampled["error"] > 0).all()
     assert (abs(sampled["similarity"] - exact["similarity"]) < 4 * sampled["error"]).all()
 
@@ -78,9 +74,7 @@ def test_shuffling_removes_the_similarity_of_neighbours():
     interests = incidence({node: {f"t{node // 8}": 1} for node in range(160)})
     result = sn.profile(caves, replace(interests, from_actions=True))
     tied = result.similarity.iloc[0]
-    assert tied["similarity"] > 0.9 and tied["null_similarity"] == pytest.approx(
-        tied["global_mean"], abs=0.03
-    )
+    assert tied["similarity"] > 0.9 and tied["null_similarity"] == pytest.approx(tied["global_mean"], abs=0.03)
     assert "through actions" in result.notes[0]
 
 

@@ -10,9 +10,7 @@ def test_beer(shared):
     table = sn.correlate([layers[name] for name in ("answer", "comment", "accept")]).table
     comment, accept = table.iloc[0], table.iloc[1]
     assert comment["nodes"] == 713 and comment["correlation"] == pytest.approx(0.3169652, abs=1e-7)
-    assert accept[["correlation", "transposed_correlation"]].tolist() == pytest.approx(
-        [0.06, 0.78], abs=0.005
-    )
+    assert accept[["correlation", "transposed_correlation"]].tolist() == pytest.approx([0.06, 0.78], abs=0.005)
     assert accept["agreement"] == "agree reversed"
 
 
@@ -20,9 +18,7 @@ def test_copenhagen_has_no_trend_between_calls_and_texts(shared):
     layers = []
     for name, source, target in ("calls", "caller", "callee"), ("sms", "sender", "recipient"):
         path = shared / f"data/copenhagen-networks/{name}.csv"
-        layers += load.edges(
-            path, layer=name, source=source, target=target, time="timestamp", window="7d"
-        ).to_layers()
+        layers += load.edges(path, layer=name, source=source, target=target, time="timestamp", window="7d").to_layers()
     result = sn.correlate(layers)
     weeks = result.drift.query("against == 'sms'")
     assert weeks["nodes"].tolist() == [496] * 4 and weeks["correlation"].is_monotonic_increasing

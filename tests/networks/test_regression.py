@@ -42,13 +42,9 @@ def dense_p_values(response, matrices, cells):
     for place, matrix in enumerate(matrices):
         others = matrices[:place] + matrices[place + 1 :]
         slopes = dense_fit(matrix, others, cells)[0]
-        residual = (
-            matrix - slopes[0] - sum(slope * other for slope, other in zip(slopes[1:], others, strict=True))
-        )
+        residual = matrix - slopes[0] - sum(slope * other for slope, other in zip(slopes[1:], others, strict=True))
         orders = itertools.permutations(range(len(response)))
-        null = [
-            dense_fit(response, [*others, residual[np.ix_(order, order)]], cells)[1][-1] for order in orders
-        ]
+        null = [dense_fit(response, [*others, residual[np.ix_(order, order)]], cells)[1][-1] for order in orders]
         found.append(np.mean(np.abs(null) >= abs(observed[place + 1]) - 1e-9))
     return found
 
@@ -62,21 +58,13 @@ def test_every_kind_of_term_matches_dense_least_squares(seed, directed):
     profiles = rng.random((6, 4)) * (rng.random((6, 4)) < 0.6) + np.eye(6, 4) + np.eye(6, 4, -2)
     city, club, year = np.array(list("ppqqqr")), np.array(list("uvuvvv")), rng.normal(1990, 5, 6)
     attributes = pd.DataFrame({"city": city, "club": club, "year": year}, index=ids).iloc[::-1]
-    options = {
-        "same": ["city"],
-        "within": ["club"],
-        "sender": ["year"],
-        "receiver": ["club"] if directed else [],
-    }
+    options = {"same": ["city"], "within": ["club"], "sender": ["year"], "receiver": ["club"] if directed else []}
     interests = sn.Incidence.from_scipy(profiles, rows=ids)
     table = sn.regress(layers[0], layers, attributes, interests, similarity=True, nodes=ids, **options).table
 
     response, *matrices = (one.to_scipy(ids).toarray() for one in layers)
     unit, ones = profiles / np.linalg.norm(profiles, axis=1, keepdims=True), np.ones(6)
-    matrices += [
-        1.0 * (city[:, None] == city),
-        *(1.0 * np.outer(club == kind, club == kind) for kind in "uv"),
-    ]
+    matrices += [1.0 * (city[:, None] == city), *(1.0 * np.outer(club == kind, club == kind) for kind in "uv")]
     ends = [np.outer(year, ones), np.outer(ones, club == "u")] if directed else [year[:, None] + year]
     matrices += [*ends, unit @ unit.T]
     cells = ~np.eye(6, dtype=bool) if directed else np.tri(6, k=-1, dtype=bool)
@@ -89,9 +77,7 @@ def test_every_kind_of_term_matches_dense_least_squares(seed, directed):
 def test_a_term_without_effect_is_rejected_at_the_nominal_rate():
     p_values = []
     for seed in range(300):
-        shared, own, noise = (
-            random_layer(3 * seed + k, 20).to_scipy(node_ids(20)).toarray() for k in range(3)
-        )
+        shared, own, noise = (random_layer(3 * seed + k, 20).to_scipy(node_ids(20)).toarray() for k in range(3))
         predictors = [from_dense(shared, "real"), from_dense(shared + own, "spurious")]
         result = sn.regress(from_dense(shared + noise), predictors, n_resamples=99, rng=seed)
         p_values.append(result.table.loc[2, "p_value"])
@@ -100,9 +86,7 @@ def test_a_term_without_effect_is_rejected_at_the_nominal_rate():
 
 def test_collinear_and_constant_terms_are_named_and_stop_nothing():
     a, b = (random_layer(seed).to_scipy(node_ids(20)) for seed in (1, 2))
-    a, b, both = (
-        from_dense(matrix.toarray(), name) for matrix, name in ((a, "a"), (b, "b"), (a + 2 * b, "both"))
-    )
+    a, b, both = (from_dense(matrix.toarray(), name) for matrix, name in ((a, "a"), (b, "b"), (a + 2 * b, "both")))
     result = sn.regress(random_layer(3), [a, b, both, layer("", "empty")])
     table = result.table.set_index("term")
     assert 'collinear with "a", "b"' in table.loc["both", "note"] and "not vary" in table.loc["empty", "note"]

@@ -58,9 +58,7 @@ def test_awkward_layers_give_a_whole_result(name, inputs):
 @pytest.mark.parametrize("name", ANALYSES)
 def test_results_depend_on_neither_row_order_nor_threads(name):
     layers = [sparse_layer(seed, 3000, 25_000) for seed in (1, 2)]
-    shuffled = [
-        sn.Layer.from_pandas(one.to_pandas().sample(frac=1, random_state=0), name=one.name) for one in layers
-    ]
+    shuffled = [sn.Layer.from_pandas(one.to_pandas().sample(frac=1, random_state=0), name=one.name) for one in layers]
     with sn.workers(1):
         expected = ANALYSES[name](layers).tables()
     with sn.workers(3):

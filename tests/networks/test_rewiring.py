@@ -26,8 +26,7 @@ def test_degrees_and_weights_are_kept(seed, n, density, directed):
 
 
 @pytest.mark.parametrize(
-    ("ties", "directed"),
-    [("ab ac ad bc de ef", False), ("ab ac bc cd da eb", True), ("ab ac ad bc be de", False)],
+    ("ties", "directed"), [("ab ac ad bc de ef", False), ("ab ac bc cd da eb", True), ("ab ac ad bc be de", False)]
 )
 def test_every_network_with_those_degrees_is_equally_likely(ties, directed):
     real = layer(ties, directed=directed)
@@ -46,12 +45,7 @@ def test_every_network_with_those_degrees_is_equally_likely(ties, directed):
 def test_ten_times_the_swaps_mix_no_further(directed):
     real = sparse_layer(0, 2000, 20_000, directed)
     usual, longer = (
-        np.mean(
-            [
-                real.matrix.sign().multiply(sn.rewire(real, swaps=swaps, rng=seed).matrix).nnz
-                for seed in range(5)
-            ]
-        )
+        np.mean([real.matrix.sign().multiply(sn.rewire(real, swaps=swaps, rng=seed).matrix).nnz for seed in range(5)])
         for swaps in (10, 100)
     )
     assert usual == pytest.approx(longer, rel=0.1) and usual < 0.05 * real.matrix.nnz
@@ -61,18 +55,14 @@ def test_planted_structure_is_significant_and_rewired_structure_is_not():
     caves = sn.Layer.from_networkx(nx.connected_caveman_graph(12, 6).to_directed(), name="caves")
     result = sn.significance([caves, sn.rewire(caves)], measures=["transitivity", "reciprocity"])
     assert result.table["p_value"][:2].tolist() == [0.02, 0.02] and (result.table["p_value"][2:] > 0.05).all()
-    assert result.table.loc[0, "observed"] == pytest.approx(
-        nx.transitivity(caves.to_networkx().to_undirected())
-    )
+    assert result.table.loc[0, "observed"] == pytest.approx(nx.transitivity(caves.to_networkx().to_undirected()))
     assert result.findings()[0].startswith("Transitivity is higher than the degrees explain in caves:")
     assert sn.significance(caves, alternative="greater").table.loc[0, "p_value"] == 0.01
     assert sn.significance(caves, alternative="less").table.loc[0, "p_value"] == 1
 
 
 def test_a_measure_that_rewiring_cannot_move_gets_no_p_value():
-    result = sn.significance(
-        [layer("ab ac ad", "star"), layer("", "empty"), layer("ab", "one")], n_resamples=9
-    )
+    result = sn.significance([layer("ab ac ad", "star"), layer("", "empty"), layer("ab", "one")], n_resamples=9)
     assert result.table["p_value"].isna().all() and (result.table["note"] != "").all()
     assert "under 0.2" in result.notes[0]
     assert any("little to chance" in note for note in result.notes)

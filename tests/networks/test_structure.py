@@ -38,18 +38,12 @@ def test_structure_matches_sna_and_igraph(shared, name):
         row = table.loc[key]
         for ours, theirs in REFERENCE_NAMES.items():
             if theirs in expected:
-                assert row[ours] == pytest.approx(number(expected[theirs]), abs=1e-9, nan_ok=True), (
-                    key,
-                    ours,
-                )
+                assert row[ours] == pytest.approx(number(expected[theirs]), abs=1e-9, nan_ok=True), (key, ours)
         if bowtie := expected.get("bow_tie"):
             found = row[["largest_scc", "bowtie_in", "bowtie_out", "bowtie_other"]].tolist()
             assert found == [bowtie[part] for part in ("scc", "in", "out", "misc")]
         own = paths[paths["layer"] == key]
-        assert (
-            dict(zip(own["distance"].astype(str), own["pairs"], strict=True))
-            == expected["path_length_counts"]
-        )
+        assert dict(zip(own["distance"].astype(str), own["pairs"], strict=True)) == expected["path_length_counts"]
 
 
 @given(seeds, st.integers(3, 30), st.floats(0.03, 0.5), st.booleans())

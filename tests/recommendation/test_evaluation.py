@@ -24,9 +24,7 @@ def recall(result):
 def noise():
     """Cells that nothing honest can predict: each of 150 entities has 8 of 100 items."""
     has = np.random.default_rng(0).permuted(np.tile(np.arange(100) < 8, (150, 1)), axis=1)
-    return sn.Incidence.from_scipy(
-        has, columns=[f"x{item}" for item in range(100)], name="noise", column_label="Group"
-    )
+    return sn.Incidence.from_scipy(has, columns=[f"x{item}" for item in range(100)], name="noise", column_label="Group")
 
 
 def test_measures_equal_a_split_scored_from_outside(site):
@@ -34,14 +32,10 @@ def test_measures_equal_a_split_scored_from_outside(site):
     task = item_task(site.groups, site.friends, None, None)
     visible, hidden = task.hide(0.2, stream(3, "evaluation"))
     assert hidden.nnz == round(0.2 * site.groups.matrix.nnz)
-    wanted = pd.DataFrame(hidden.toarray(), task.held.rows, task.held.columns).loc[
-        lambda rows: rows.any(axis=1)
-    ]
+    wanted = pd.DataFrame(hidden.toarray(), task.held.rows, task.held.columns).loc[lambda rows: rows.any(axis=1)]
     for row in result.table.itertuples():
         table = sn.recommend(visible.held, site.friends, k=5, method=row.method, rng=3).table
-        points = (
-            (6 - table.pivot(index="entity", columns="item", values="rank")).reindex_like(wanted).fillna(0)
-        )
+        points = (6 - table.pivot(index="entity", columns="item", values="rank")).reindex_like(wanted).fillna(0)
         found = (wanted * (points > 0)).sum(axis=1)
         recalls = found / wanted.sum(axis=1)
         assert (row.recall, row.recall_se) == pytest.approx((recalls.mean(), recalls.sem()))
@@ -74,9 +68,7 @@ def test_other_hidden_cells_change_no_recommendation(site, monkeypatch):
         def outer_split(self, share, random, *inner, cells=cells):
             if inner:
                 return hide(self, share, random, *inner)
-            return replace(
-                self, held=replace(self.held, matrix=self.held.matrix - self.held.matrix * cells)
-            ), hidden
+            return replace(self, held=replace(self.held, matrix=self.held.matrix - self.held.matrix * cells)), hidden
 
         monkeypatch.setattr(Task, "hide", outer_split)
         sn.evaluate_items(held, site.friends, site.interests)
@@ -88,18 +80,12 @@ def test_other_hidden_cells_change_no_recommendation(site, monkeypatch):
 def leaks(noise):
     """Inputs that were built from the cells of `noise`, as the positional arguments after it."""
     origins = (Origin("groups", 1, "f"),)
-    own_tags = sn.Incidence.from_scipy(
-        np.eye(100), rows=noise.columns, columns=[f"t{tag}" for tag in range(100)]
-    )
+    own_tags = sn.Incidence.from_scipy(np.eye(100), rows=noise.columns, columns=[f"t{tag}" for tag in range(100)])
     tagged = replace(noise, columns=own_tags.columns, column_label="Interest")
     actions = replace(noise, column_label="Action")
     return {
         "itself": (noise, None, noise),
-        "through actions": (
-            noise,
-            None,
-            sn.Supernetwork(actions=actions, action_interests=own_tags).profiles(),
-        ),
+        "through actions": (noise, None, sn.Supernetwork(actions=actions, action_interests=own_tags).profiles()),
         "as actions": (noise, None, None, sn.Supernetwork(actions=actions, groups=noise)),
         "as hobbies": (
             tagged,
@@ -109,25 +95,14 @@ def leaks(noise):
             ).profiles(),
         ),
         "same origin": (replace(noise, origins=origins), None, replace(tagged, origins=origins)),
-        "derived layer": (
-            replace(noise, origins=origins),
-            sn.shared(replace(noise, origins=origins), min_shared=2),
-        ),
+        "derived layer": (replace(noise, origins=origins), sn.shared(replace(noise, origins=origins), min_shared=2)),
         "layer of actions": (actions, sn.shared(actions, min_shared=2)),
     }
 
 
 @pytest.mark.parametrize(
     "leak",
-    [
-        "itself",
-        "through actions",
-        "as actions",
-        "as hobbies",
-        "same origin",
-        "derived layer",
-        "layer of actions",
-    ],
+    ["itself", "through actions", "as actions", "as hobbies", "same origin", "derived layer", "layer of actions"],
 )
 def test_inputs_built_from_the_hidden_cells_are_left_out(noise, leak):
     given = leaks(noise)[leak]
@@ -151,9 +126,10 @@ def test_independent_mappings_stand_in_for_profiles_from_actions(site):
         "groups",
         "actions",
     ]
-    assert [
-        side.name for side in friend_task(replace(site.replies, explicit=False), None, network).sides
-    ] == ["interests", "groups"]
+    assert [side.name for side in friend_task(replace(site.replies, explicit=False), None, network).sides] == [
+        "interests",
+        "groups",
+    ]
 
 
 def test_a_mirrored_layer_is_hidden_both_ways(site):

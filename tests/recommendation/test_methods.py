@@ -17,9 +17,7 @@ from supernet.analytics.recommendation import baselines, blending, evidence, wal
 from supernet.analytics.recommendation.screening import item_task
 from supernet.analytics.recommendation.taste import Taste
 
-contexts = (
-    arrays(bool, st.tuples(st.integers(1, 7), st.integers(1, 7))).filter(np.any).map(lambda has: has * 1.0)
-)
+contexts = arrays(bool, st.tuples(st.integers(1, 7), st.integers(1, 7))).filter(np.any).map(lambda has: has * 1.0)
 
 
 def scores(result, shape):
@@ -77,9 +75,7 @@ def test_adamic_adar_equals_networkx():
     for u, v, score in nx.adamic_adar_index(graph):
         expected[u, v] = expected[v, u] = score
     friends = sn.Layer.from_networkx(graph)
-    assert scores(sn.recommend_friends(friends, method="adamic-adar", k=34), (34, 34)) == pytest.approx(
-        expected
-    )
+    assert scores(sn.recommend_friends(friends, method="adamic-adar", k=34), (34, 34)) == pytest.approx(expected)
     top = sn.recommend_friends(friends, method="adamic-adar", k=3)
     assert np.sort(scores(top, (34, 34)))[:, -3:] == pytest.approx(np.sort(expected)[:, -3:])
 
@@ -108,9 +104,7 @@ def test_ridge_equals_a_regression_for_each_item():
     for item in range(6):
         others = np.delete(has, item, axis=1)
         gram = others.T @ others + np.diag(50 + 0.7 * others.sum(axis=0))
-        assert np.delete(effects[:, item], item) == pytest.approx(
-            np.linalg.solve(gram, others.T @ has[:, item])
-        )
+        assert np.delete(effects[:, item], item) == pytest.approx(np.linalg.solve(gram, others.T @ has[:, item]))
 
 
 def test_tastes_solve_their_equations_and_reasons_name_the_largest_term(site):
@@ -122,9 +116,7 @@ def test_tastes_solve_their_equations_and_reasons_name_the_largest_term(site):
         vector = np.linalg.solve(system, 16 * own @ columns)
         assert taste.entities[row] == pytest.approx(vector, abs=1e-4)
         item = np.argmax(columns @ vector - 9 * own)
-        spread = np.linalg.solve(
-            columns.T @ columns + taste.penalties[row] * np.eye(len(vector)), columns[item]
-        )
+        spread = np.linalg.solve(columns.T @ columns + taste.penalties[row] * np.eye(len(vector)), columns[item])
         terms = own * (16 - 15 * columns @ vector) * (columns @ spread)
         assert terms.sum() == pytest.approx(columns[item] @ vector)
         (reason,) = taste.on(np.array([row])).reasons(np.array([[item]], np.int32))
@@ -141,9 +133,7 @@ def test_the_blends_weights_equal_a_general_optimisers():
         return np.square(weights - prior).sum() / 2 - (wanted * chances).sum()
 
     expected = scipy.optimize.minimize(loss, prior, bounds=[(0, None)] * 3).x
-    assert blending._likeliest(design, np.ones((300, 8), bool), wanted, prior) == pytest.approx(
-        expected, abs=0.01
-    )
+    assert blending._likeliest(design, np.ones((300, 8), bool), wanted, prior) == pytest.approx(expected, abs=0.01)
     assert expected[1] == 0
 
 

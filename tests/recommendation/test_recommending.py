@@ -70,16 +70,10 @@ def test_every_reason_is_true_of_the_data(site, groups, friends):
         elif found := re.fullmatch(r"(Friend|Group|Interest)s? in common: (.+)", sentence):
             text, allowed = found[2], of(found[1].lower() + "s", entity) & of(found[1].lower() + "s", item)
         elif found := re.fullmatch(r"Chosen by (.+), from the same circle of friends", sentence):
-            text, allowed = (
-                found[1],
-                {other for other in holders if circle & (of("friends", other) | {other})},
-            )
+            text, allowed = (found[1], {other for other in holders if circle & (of("friends", other) | {other})})
         else:
             found = re.fullmatch(r"(?:Chosen by|Friend of) (.+), with similar (\w+)", sentence)
-            text, allowed = (
-                found[1],
-                {other for other in holders if of(found[2], other) & of(found[2], entity)},
-            )
+            text, allowed = (found[1], {other for other in holders if of(found[2], other) & of(found[2], entity)})
         named = re.split(", | and ", text)
         more = int(named.pop().split()[0]) if text.endswith(" more") else 0
         if "in common:" in sentence or sentence.startswith("Chosen by their"):
@@ -99,10 +93,7 @@ def test_every_reason_is_true_of_the_data(site, groups, friends):
             evidence = signal.on(rows)
             chosen = candidates(task, rows, [evidence], 10, 10)
             chosen[evidence.strength(chosen) == 0] = -1
-            entities, items = (
-                task.held.rows[rows[np.nonzero(chosen >= 0)[0]]],
-                task.held.columns[chosen[chosen >= 0]],
-            )
+            entities, items = (task.held.rows[rows[np.nonzero(chosen >= 0)[0]]], task.held.columns[chosen[chosen >= 0]])
             assert len(items) > 10
             for said in zip(entities, items, evidence.reasons(chosen), strict=True):
                 assert check(task.noun, *said), said
@@ -131,9 +122,9 @@ def test_an_entity_with_nothing_gets_the_most_popular():
 def test_a_tie_to_return_is_evidence(site):
     table = sn.recommend_friends(site.replies).table.query("signal == 'tie to return'")
     assert len(table) > 20
-    assert len(
-        table.merge(site.replies.to_pandas(), left_on=["item", "entity"], right_on=["source", "target"])
-    ) == len(table)
+    assert len(table.merge(site.replies.to_pandas(), left_on=["item", "entity"], right_on=["source", "target"])) == len(
+        table
+    )
 
 
 def test_chosen_entities_get_what_they_get_among_all(site, groups):
@@ -154,11 +145,7 @@ def test_results_do_not_depend_on_workers_or_row_order():
 
 @settings(max_examples=25)
 @given(
-    arrays(
-        float,
-        st.tuples(st.integers(2, 5), st.integers(1, 5)),
-        elements=st.sampled_from([0, 1, 1e-200, 1e200]),
-    ),
+    arrays(float, st.tuples(st.integers(2, 5), st.integers(1, 5)), elements=st.sampled_from([0, 1, 1e-200, 1e200])),
     st.booleans(),
 )
 def test_tiny_and_extreme_inputs(weights, directed):
@@ -178,9 +165,7 @@ def test_tiny_and_extreme_inputs(weights, directed):
 def test_a_name_with_braces_stays_text():
     tags = incidence({"a": "xy", "b": "xy", "c": "x"})
     tags = replace(tags, column_names=pd.Index(["{two}", "{0}"], dtype="str"))
-    assert sn.recommend(tags, method="item-cosine").table["reason"].tolist() == [
-        "Chosen by some who also have {two}."
-    ]
+    assert sn.recommend(tags, method="item-cosine").table["reason"].tolist() == ["Chosen by some who also have {two}."]
 
 
 def test_write_back_preview_and_figure(site, groups, friends):

@@ -37,9 +37,7 @@ TRICKY = [
     "\ufeffa",
 ]
 
-texts = st.sampled_from(TRICKY) | st.text("ab1=+-@'\",;#<&\\ é", min_size=1, max_size=4).map(
-    str.strip
-).filter(bool)
+texts = st.sampled_from(TRICKY) | st.text("ab1=+-@'\",;#<&\\ é", min_size=1, max_size=4).map(str.strip).filter(bool)
 weights = st.sampled_from([0.0, 1.0, 1 / 3, 1e-300, 1.5e300, 1.234, 1000.0])
 tie_lists = st.dictionaries(st.tuples(texts, texts), weights, min_size=1, max_size=6)
 
@@ -53,10 +51,7 @@ def table(name, ties, directed=True):
 
 
 def content(layers):
-    return {
-        layer.name: (layer.directed, sorted(layer.frame.itertuples(index=False, name=None)))
-        for layer in layers
-    }
+    return {layer.name: (layer.directed, sorted(layer.frame.itertuples(index=False, name=None))) for layer in layers}
 
 
 def entities(**columns):
@@ -71,9 +66,7 @@ def loaded(paths):
 
 @pytest.mark.parametrize("to", FORMATS)
 @given(st.dictionaries(texts, st.tuples(tie_lists, st.booleans()), min_size=1, max_size=3))
-@example(
-    {"both ways": ({("a", "b"): 1.0, ("b", "a"): 1.0}, True), "=x": ({(a, a): 0.0 for a in TRICKY}, False)}
-)
+@example({"both ways": ({("a", "b"): 1.0, ("b", "a"): 1.0}, True), "=x": ({(a, a): 0.0 for a in TRICKY}, False)})
 def test_layers_load_back_unchanged(tmp_path_factory, to, given_layers):
     layers = [table(name, *ties) for name, ties in given_layers.items()]
     paths = export(tmp_path_factory.mktemp("export") / f"out.{to}", Graph(), layers)
@@ -92,9 +85,7 @@ def test_entities_load_back_with_typed_properties(tmp_path, to):
         "whole": pd.Series(np.ones(len(ids))),
         "active": pd.Series(np.arange(len(ids)) % 2 == 0, dtype="boolean").mask(gaps),
     }
-    paths = export(
-        tmp_path / f"out.{to}", entities(id=ids, **columns), [table("l", {("007", "7"): 1})], to=to
-    )
+    paths = export(tmp_path / f"out.{to}", entities(id=ids, **columns), [table("l", {("007", "7"): 1})], to=to)
     expected = pd.DataFrame({"id": ids, **columns}).set_index("id")
     if to == "mpx":  # which has no booleans
         expected["active"] = expected["active"].astype("str").str.lower()
@@ -103,18 +94,13 @@ def test_entities_load_back_with_typed_properties(tmp_path, to):
 
 @pytest.mark.parametrize(("to", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
 def test_networkx_reads_the_same_network(tmp_path, to, read):
-    layers = [
-        table("a<b", {("007", "x\n&y"): 2.5}),
-        table("friend", {("007", "x\n&y"): 0, ("7", "7"): 1}, False),
-    ]
+    layers = [table("a<b", {("007", "x\n&y"): 2.5}), table("friend", {("007", "x\n&y"): 0, ("7", "7"): 1}, False)]
     graph = entities(id=["007", "alone"], community=pd.array([3, None], dtype="Int64"), city=['"Oslo"', None])
     (path,) = export(tmp_path / f"out.{to}", graph, layers)
     found = read(path)
     assert set(found) == {"007", "7", "x\n&y", "alone"}
     assert found.nodes["007"].items() >= {"community": 3, "city": '"Oslo"'}.items()
-    assert sorted(
-        (u, v, data["layer"], data["weight"], data["directed"]) for u, v, data in found.edges(data=True)
-    ) == [
+    assert sorted((u, v, data["layer"], data["weight"], data["directed"]) for u, v, data in found.edges(data=True)) == [
         ("007", "x\n&y", "a<b", 2.5, True),
         ("007", "x\n&y", "friend", 0, False),
         ("7", "7", "friend", 1, False),

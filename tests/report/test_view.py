@@ -48,13 +48,8 @@ def planted():
     rings = pd.DataFrame(
         [(ids[n - 1], ids[n]) for ids in members for n in range(len(ids))], columns=["source", "target"]
     )
-    bridges = pd.DataFrame(
-        {"source": [ids[0] for ids in members[:-1]], "target": [ids[0] for ids in members[1:]]}
-    )
-    layers = [
-        sn.Layer.from_pandas(rings, name="ring", directed=False),
-        sn.Layer.from_pandas(bridges, name="bridge"),
-    ]
+    bridges = pd.DataFrame({"source": [ids[0] for ids in members[:-1]], "target": [ids[0] for ids in members[1:]]})
+    layers = [sn.Layer.from_pandas(rings, name="ring", directed=False), sn.Layer.from_pandas(bridges, name="bridge")]
     return layers, {"c": partition({id: ring for ring, ids in enumerate(members) for id in ids})}
 
 

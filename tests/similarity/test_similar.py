@@ -17,9 +17,7 @@ from supernet.analytics.similarity import ranking, search
 from supernet.analytics.similarity.vectors import unit_vectors
 from tests.support import incidence, layer
 
-WEIGHTS = arrays(
-    int, array_shapes(min_dims=2, max_dims=2, max_side=12), elements=st.integers(0, 3), fill=st.nothing()
-)
+WEIGHTS = arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=12), elements=st.integers(0, 3), fill=st.nothing())
 
 
 def scores(result):
@@ -58,10 +56,7 @@ def test_every_mode_equals_brute_force(tree_from, weights, seed, alpha, k, exclu
     ids = [f"{u:02}" for u in range(len(weights))]
     ties = np.random.default_rng(seed).random((len(ids), len(ids))) < 0.15
     data = sn.Incidence.from_scipy(weights, rows=ids), sn.Layer.from_scipy(ties, ids=ids)
-    expected, options = (
-        brute_force(weights, ties, alpha, exclude),
-        {"alpha": alpha, "exclude_friends": exclude},
-    )
+    expected, options = (brute_force(weights, ties, alpha, exclude), {"alpha": alpha, "exclude_friends": exclude})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "TREE_FROM", tree_from)
         assert_rows(sn.similar(*data, k=k, **options), [pair for row in expected for pair in row[:k]])
@@ -76,9 +71,7 @@ def test_large_searches_equal_dense_cosines(width, filled):
     found = ranking.top_cosine(unit_vectors(matrix), 5)[::10].toarray()
     dense = cosine_similarity(matrix[::10], matrix)
     dense[np.arange(500), np.arange(0, 5_000, 10)] = 0
-    np.testing.assert_allclose(
-        np.sort(found)[:, -6:], np.sort(dense)[:, -6:] * [0, 1, 1, 1, 1, 1], atol=1e-11
-    )
+    np.testing.assert_allclose(np.sort(found)[:, -6:], np.sort(dense)[:, -6:] * [0, 1, 1, 1, 1, 1], atol=1e-11)
     np.testing.assert_allclose(found, dense * (found > 0), atol=1e-11)
 
 
@@ -90,18 +83,13 @@ def test_cosines_closer_than_32_bits_are_told_apart():
 
 
 def test_an_empty_profile_is_nobodys_neighbour():
-    assert scores(sn.similar(incidence({"u": "xy", "v": "yz", "e": ""}))) == {
-        ("u", "v"): 0.5,
-        ("v", "u"): 0.5,
-    }
+    assert scores(sn.similar(incidence({"u": "xy", "v": "yz", "e": ""}))) == {("u", "v"): 0.5, ("v", "u"): 0.5}
 
 
 @pytest.mark.parametrize("workers", [1, 16])
 def test_weighted_cosines(workers):
     with sn.workers(workers):
-        result = sn.similar(
-            incidence({"u": {"x": 3, "y": 4}, "v": {"x": 4, "y": 3}, "w": {"y": 5}}), threshold=0
-        )
+        result = sn.similar(incidence({"u": {"x": 3, "y": 4}, "v": {"x": 4, "y": 3}, "w": {"y": 5}}), threshold=0)
     assert scores(result) == {("u", "v"): 24 / 25, ("u", "w"): 4 / 5, ("v", "w"): 3 / 5}
 
 
@@ -144,9 +132,7 @@ def test_weighting(weighting, u, v):
 
 
 def test_a_chosen_few_give_a_matrix_in_their_order():
-    result = sn.similar(
-        incidence({"a": "xy", "b": "yz", "c": "q", "d": "x"}), layer("ab ez"), among=["b", "a", "e"]
-    )
+    result = sn.similar(incidence({"a": "xy", "b": "yz", "c": "q", "d": "x"}), layer("ab ez"), among=["b", "a", "e"])
     assert list(result.matrix.index) == ["b", "a", "e"]
     np.testing.assert_array_equal(result.matrix, [[np.nan, 0.65, 0], [0.65, np.nan, 0], [0, 0, np.nan]])
     assert scores(result) == {("b", "a"): 0.65, ("b", "e"): 0, ("a", "e"): 0}

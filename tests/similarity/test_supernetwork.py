@@ -26,11 +26,7 @@ def cells(profiles):
 def test_weights_multiply_along_paths():
     assert cells(SITE.profiles()) == {("a", "H"): 3.5, ("b", "H"): 1.5, ("b", "K"): 1, ("c", "K"): 1}
     assert cells(SITE.profiles(level="interest"))["a", "x"] == 3
-    assert [SITE.profiles(level=level).column_label for level in SITE.levels] == [
-        "Hobby",
-        "Interest",
-        "Action",
-    ]
+    assert [SITE.profiles(level=level).column_label for level in SITE.levels] == ["Hobby", "Interest", "Action"]
     assert SITE.profiles().from_actions
 
 
@@ -39,9 +35,7 @@ def test_declared_and_reached_interests_count_alike():
     plays, reflects, declared = (rng.poisson(0.7, shape) for shape in [(9, 6), (6, 4), (9, 4)])
     parts = {"actions": plays * 1_000, "action_interests": reflects, "interests": declared}
     network = sn.Supernetwork(**{key: sn.Incidence.from_scipy(part) for key, part in parts.items()})
-    np.testing.assert_allclose(
-        network.profiles().matrix.toarray(), normalize(plays @ reflects) + normalize(declared)
-    )
+    np.testing.assert_allclose(network.profiles().matrix.toarray(), normalize(plays @ reflects) + normalize(declared))
 
 
 def test_a_loose_interest_stays_apart_from_a_hobby_with_its_id():
@@ -55,13 +49,9 @@ def test_a_loose_interest_stays_apart_from_a_hobby_with_its_id():
 def test_profiles_keep_names_and_the_origins_of_the_parts_used():
     def loaded(key):
         part = getattr(SITE, key)
-        return replace(
-            part, origins=(Origin(key, 1, ""),), row_names=part.rows + "!", column_names=part.columns + "?"
-        )
+        return replace(part, origins=(Origin(key, 1, ""),), row_names=part.rows + "!", column_names=part.columns + "?")
 
-    network = sn.Supernetwork(
-        **{key: loaded(key) for key in ["actions", "action_interests", "hobbies", "groups"]}
-    )
+    network = sn.Supernetwork(**{key: loaded(key) for key in ["actions", "action_interests", "hobbies", "groups"]})
     profiles = replace(network, interests=incidence({"a": "w", "d": "x"})).profiles(level="interest")
     assert [origin.key for origin in profiles.origins] == ["actions", "action_interests"]
     assert list(profiles.row_names) == ["a!", "b!", "c!", "d"]
@@ -98,9 +88,7 @@ def test_hobby_degrees_and_top_hobbies():
 @pytest.mark.parametrize("level", [None, "interest", "action"])
 def test_an_explanation_adds_up_to_the_score_of_similar(weighting, level):
     network, friends = replace(SITE, interests=incidence({"b": "yw", "d": "w"})), layer("ba", directed=True)
-    pair = sn.similar(
-        network.profiles(level=level), friends, among=["a", "b"], weighting=weighting
-    ).table.iloc[0]
+    pair = sn.similar(network.profiles(level=level), friends, among=["a", "b"], weighting=weighting).table.iloc[0]
     result = sn.explain("a", "b", network, None, friends, weighting=weighting, scored_on=level)
     assert [result.score, result.friend, result.interest] == pytest.approx([pair.score, 1, pair.interest])
     assert result.rows(level or "hobby").value.sum() == pytest.approx(pair.interest)
@@ -109,10 +97,7 @@ def test_an_explanation_adds_up_to_the_score_of_similar(weighting, level):
 def test_an_explanation_lists_groups_and_ties():
     result = sn.explain("a", "b", SITE, [layer("ba:3", "reply", directed=True), layer("cd", "like")])
     assert result.rows("group").id.tolist() == ["h", "g"]
-    assert result.rows("tie")[["id", "weight_a", "weight_b"]].to_numpy().tolist() == [
-        ["reply", 0, 3],
-        ["like", 0, 0],
-    ]
+    assert result.rows("tie")[["id", "weight_a", "weight_b"]].to_numpy().tolist() == [["reply", 0, 3], ["like", 0, 0]]
     assert "tied in 1 of 2 layers: reply" in repr(pickle.loads(pickle.dumps(result)))
     assert list(result.figures()) == ["reasons", "supernetwork"]
 
@@ -133,9 +118,7 @@ def test_the_papers_scores_follow_from_their_cosines():
     network = sn.Supernetwork(
         actions=incidence(pages),
         action_interests=incidence({"p": "x", "q": {"y": 0.5}, "r": "z"}),
-        hobbies=incidence(
-            {"x": ["Famous Icon"], "y": ["Famous Icon"], "z": ["Relaxation"], "w": ["Company"]}
-        ),
+        hobbies=incidence({"x": ["Famous Icon"], "y": ["Famous Icon"], "z": ["Relaxation"], "w": ["Company"]}),
     )
     assert sn.similar(network.profiles(), layer("ab"), entity="a").table.score.tolist() == pytest.approx(
         [0.99, 0.59, 0.2]
@@ -150,9 +133,7 @@ def test_planted_hobbies_are_found_and_named(planted, each):
     truth = np.arange(planted * each) // each
     chance = np.where(np.arange(600)[:, None] % planted == truth, 0.5, 0.03)
     columns = [f"i{number:03}" for number in range(len(truth))]
-    interests = sn.Incidence.from_scipy(
-        np.random.default_rng(0).random(chance.shape) < chance, columns=columns
-    )
+    interests = sn.Incidence.from_scipy(np.random.default_rng(0).random(chance.shape) < chance, columns=columns)
     found = sn.cluster_hobbies(interests)
     assert (found.row_label, found.column_label) == ("Interest", "Hobby")
     assert adjusted_rand_score(truth, found.matrix.indices) == 1

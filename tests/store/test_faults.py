@@ -70,9 +70,7 @@ def write_in_small_batches(server, name, began):
 
 def start(server, name):
     began = processes.Semaphore(0)
-    process = processes.Process(
-        target=write_in_small_batches, args=((server.uri, server.password), name, began)
-    )
+    process = processes.Process(target=write_in_small_batches, args=((server.uri, server.password), name, began))
     process.start()
     return process, began
 
@@ -99,9 +97,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize(name, range(metafunc.config.getoption(f"{name}s")))
 
 
-def test_a_killed_write_is_never_taken_as_whole_and_is_finished_by_running_it_again(
-    db, server, undisturbed, kill
-):
+def test_a_killed_write_is_never_taken_as_whole_and_is_finished_by_running_it_again(db, server, undisturbed, kill):
     chance, name = random.Random(kill), list(WRITES)[kill % len(WRITES)]
     before, after, graph, transactions = undisturbed[name]
     prepare(db)
@@ -122,9 +118,7 @@ def test_a_killed_write_is_never_taken_as_whole_and_is_finished_by_running_it_ag
 
 
 def test_two_writers_queue(db, server, undisturbed, race):
-    names = (
-        random.Random(race).sample(["load", "replace", "write-back"], 2) if race % 2 else ["append", "append"]
-    )
+    names = random.Random(race).sample(["load", "replace", "write-back"], 2) if race % 2 else ["append", "append"]
     prepare(db)
     for process, _ in (started := [start(server, name) for name in names]):
         process.join()
@@ -166,9 +160,7 @@ def test_two_first_writers_make_one_root(db, server):
 def test_a_batch_whose_commit_is_repeated_counts_once(db, monkeypatch):
     db.load.edges(table("ab bc"), layer="x")
     write = Connection.write
-    monkeypatch.setattr(
-        Connection, "write", lambda connection, work: [write(connection, work) for _ in range(2)][1]
-    )
+    monkeypatch.setattr(Connection, "write", lambda connection, work: [write(connection, work) for _ in range(2)][1])
     db.load.edges(table("ab cd"), layer="x", append=True)
     assert text(db.layer("x")) == "ab:2 bc cd"
 

@@ -27,9 +27,7 @@ def known(server):
         db.load.action_interests(table("px"))
         db.load.hobbies(table("xH yH"))
         db.load.groups(table("aG bG cG dK eK"))
-        db.load.allocations(
-            pd.DataFrame({"id": list("abcdef"), "halves": list("LLLRRR"), "pairs": list("112233")})
-        )
+        db.load.allocations(pd.DataFrame({"id": list("abcdef"), "halves": list("LLLRRR"), "pairs": list("112233")}))
         layers, friend = db.layers(), db.layer("friend")
         for result in (
             sn.correlate(layers),
@@ -52,33 +50,13 @@ CASES = [
         "ties",
         {"id": "b"},
         "entity layer direction weight",
-        [
-            ["a", "reply", "in", 3],
-            ["a", "friend", "both", 1],
-            ["a", "reply", "out", 1],
-            ["c", "friend", "both", 1],
-        ],
+        [["a", "reply", "in", 3], ["a", "friend", "both", 1], ["a", "reply", "out", 1], ["c", "friend", "both", 1]],
     ),
     ("neighbourhood", {"id": "a"}, "entity distance", [["b", 1], ["c", 1], ["d", 2]]),
-    (
-        "neighbourhood",
-        {"id": "a", "depth": 9, "limit": 4},
-        "entity distance",
-        [["b", 1], ["c", 1], ["d", 2], ["e", 3]],
-    ),
+    ("neighbourhood", {"id": "a", "depth": 9, "limit": 4}, "entity distance", [["b", 1], ["c", 1], ["d", 2], ["e", 3]]),
     ("neighbourhood", {"id": "b", "layer": "reply", "depth": "3"}, "name distance", [["Ann", 1], ["c", 2]]),
-    (
-        "confirmed_ties",
-        {},
-        "source target layers",
-        [[*pair, ["friend", "reply"]] for pair in ("ab", "ac", "de")],
-    ),
-    (
-        "common_neighbours",
-        {"a": "a", "b": "d"},
-        "entity with_a with_b",
-        [["c", ["friend", "reply"], ["friend"]]],
-    ),
+    ("confirmed_ties", {}, "source target layers", [[*pair, ["friend", "reply"]] for pair in ("ab", "ac", "de")]),
+    ("common_neighbours", {"a": "a", "b": "d"}, "entity with_a with_b", [["c", ["friend", "reply"], ["friend"]]]),
     ("most_similar", {"id": "a"}, "entity score", [["b", ONE], ["c", ONE]]),
     (
         "why_similar",
@@ -90,12 +68,7 @@ CASES = [
         ],
     ),
     ("communities_of", {"id": "d"}, "allocation size", [["communities", 3], ["halves", 3], ["pairs", 2]]),
-    (
-        "community_members",
-        {"community": "halves/R"},
-        "entity neighbours_inside",
-        [["d", 2], ["e", 2], ["f", 2]],
-    ),
+    ("community_members", {"community": "halves/R"}, "entity neighbours_inside", [["d", 2], ["e", 2], ["f", 2]]),
     ("community_interests", {"community": "halves/R"}, "interest share", [["z", 1], ["w", approx(2 / 3)]]),
     ("bridges", {}, "entity neighbours_outside other_communities", [["c", 1, 1], ["d", 1, 1]]),
     ("group_tags", {"group": "G"}, "interest", [["x"], ["y"]]),
@@ -113,9 +86,7 @@ CASES = [
 PARAMETERS = {name: parameters for name, parameters, *_ in reversed(CASES)}
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters", "columns", "expected"), CASES, ids=[case[0] for case in CASES]
-)
+@pytest.mark.parametrize(("name", "parameters", "columns", "expected"), CASES, ids=[case[0] for case in CASES])
 def test_a_named_query_returns_the_expected_rows(known, name, parameters, columns, expected):
     assert known.query(name, parameters)[columns.split()].to_numpy().tolist() == expected
 
@@ -182,9 +153,7 @@ def test_every_bloom_phrase_and_action_draws_what_its_query_finds(known, server)
             given = {name: PARAMETERS[query.name][name] for name in re.findall(r"\$(\w+)", phrase["text"])}
             assert [f"${name}" for name in given] == [parameter["name"] for parameter in phrase["params"]]
             rows = driver.execute_query(query.text, query.defaults | given).records
-            assert drawn(phrase["cypher"], **given) == {
-                element.element_id for row in rows for element in row["scene"]
-            }
+            assert drawn(phrase["cypher"], **given) == {element.element_id for row in rows for element in row["scene"]}
             if len(given) == 1:
                 scenes[query.name] = (*given.values(), drawn(phrase["cypher"], **given))
         for action, (id, scene) in zip(found["sceneActions"], scenes.values(), strict=True):

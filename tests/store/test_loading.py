@@ -84,9 +84,7 @@ def test_strange_ids_are_pointed_out_and_not_merged(db):
 
 def test_attributes_keep_their_types_and_come_from_several_files(db):
     born = datetime.date(1990, 5, 17)
-    people = pd.DataFrame(
-        {"id": ["a", "b"], "name": ["Ann", None], "key": pd.array([2**60 + 1, None], "Int64")}
-    )
+    people = pd.DataFrame({"id": ["a", "b"], "name": ["Ann", None], "key": pd.array([2**60 + 1, None], "Int64")})
     db.load.entities(people.assign(active=[True, False], born=[born, born]))
     db.load.entities(pd.DataFrame({"id": ["b", "c"], "height": [1.5, 2.0]}))
     found = db.attributes()
@@ -119,17 +117,13 @@ def test_what_an_analyst_added_survives_replace_and_drop(db):
     notes = " ".join(db.load.edges(table("ab:2"), layer="x", replace=True).notes)
     assert "1 ties" in notes and "analyst added: d, e" in notes
     assert text(db.layer("x")) == "ab:2 aq:5"
-    notes = db.load.entities(
-        pd.DataFrame({"id": ["a", "b"], "role": ["chief", "theirs"]}), replace=True
-    ).notes
+    notes = db.load.entities(pd.DataFrame({"id": ["a", "b"], "role": ["chief", "theirs"]}), replace=True).notes
     assert any('"role" was not written on 1' in note for note in notes)
     db.drop("x", "entities")
     assert ids(db) == list("abcdeq")
     kept = db.query("MATCH (n:Entity) RETURN collect(n.role) + collect(n.note) AS kept").kept[0]
     assert kept == ["mine", "call"]
-    ties = db.query(
-        "MATCH (a)-[r]->(b) RETURN a.id + b.id AS tie, coalesce(r.checked, r.doubt, r.weight) AS own"
-    )
+    ties = db.query("MATCH (a)-[r]->(b) RETURN a.id + b.id AS tie, coalesce(r.checked, r.doubt, r.weight) AS own")
     assert ties.set_index("tie").own.to_dict() == {"ab": True, "bc": "high", "aq": 5, "ne": None}
     db.load.edges(table("bc:3"), layer="x")
     assert db.query("MATCH ()-[r:X {doubt: 'high'}]->() RETURN r.weight AS w").w.tolist() == [3]
@@ -137,9 +131,7 @@ def test_what_an_analyst_added_survives_replace_and_drop(db):
 
 def test_transactions_are_bounded_deletes_included(db, server, monkeypatch):
     sizes, counted = [], lease._counted
-    monkeypatch.setattr(
-        lease, "_counted", lambda cypher, rows, n: sizes.append(n) or counted(cypher, rows, n)
-    )
+    monkeypatch.setattr(lease, "_counted", lambda cypher, rows, n: sizes.append(n) or counted(cypher, rows, n))
     db.query("CREATE (:Note {id: 'mine'})", write=True)
     with connect(server, batch_size=10) as small:
         for write in (
@@ -165,9 +157,7 @@ def test_any_text_names_a_layer(db):
 
 def test_a_network_file_takes_its_nodes_along(db, tmp_path):
     def load(actors, **mode):
-        (tmp_path / "net.mpx").write_text(
-            f"#ACTOR ATTRIBUTES\nrole,STRING\n#ACTORS\n{actors}\n#EDGES\na,b,x\na,b,y\n"
-        )
+        (tmp_path / "net.mpx").write_text(f"#ACTOR ATTRIBUTES\nrole,STRING\n#ACTORS\n{actors}\n#EDGES\na,b,x\na,b,y\n")
         db.load.multiplex(tmp_path / "net.mpx", **mode)
 
     load("a,boss\nb,clerk\nz,temp")
@@ -179,9 +169,7 @@ def test_a_network_file_takes_its_nodes_along(db, tmp_path):
 
 
 def test_windows_are_read_replaced_and_dropped_by_their_series(db):
-    log = pd.DataFrame(
-        {"source": list("abc"), "target": list("bcd"), "t": ["2020-01-01", "2020-02-03", "2020-03-31"]}
-    )
+    log = pd.DataFrame({"source": list("abc"), "target": list("bcd"), "t": ["2020-01-01", "2020-02-03", "2020-03-31"]})
     db.load.edges(log, layer="calls", time="t", window="month")
     assert [layer.properties["series"] for layer in db.layers("calls")] == ["calls"] * 3
     db.load.edges(log[:2], layer="calls", time="t", window="month", replace=True)
@@ -217,9 +205,7 @@ def test_a_newer_format_is_refused_by_name(db):
             use()
 
 
-awkward = st.sampled_from(
-    ["007", "7", "1e5", "NA", "null", "1700000000000000001", "=1+1", "</script>", "a`b", 'q"\\']
-)
+awkward = st.sampled_from(["007", "7", "1e5", "NA", "null", "1700000000000000001", "=1+1", "</script>", "a`b", 'q"\\'])
 any_id = awkward | st.text(st.characters(codec="utf-8"), min_size=1, max_size=8).filter(
     lambda id: id == id.strip() and id.isprintable()
 )

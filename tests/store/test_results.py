@@ -11,9 +11,7 @@ from tests.support import BARBELL, table
 
 
 def similar_pairs(db):
-    cypher = (
-        "MATCH (a)-[s:SIMILAR_TO]->(b) WHERE s.score IS NOT NULL RETURN a.id + b.id AS pair, s.score AS score"
-    )
+    cypher = "MATCH (a)-[s:SIMILAR_TO]->(b) WHERE s.score IS NOT NULL RETURN a.id + b.id AS pair, s.score AS score"
     return db.query(cypher).set_index("pair").score.to_dict()
 
 
@@ -46,9 +44,7 @@ def test_a_run_records_how_its_result_came_about(db):
         ["layer:x", "layer:y"],
     )
     assert json.loads(run["parameters"])["n_resamples"] == 99 and run["version"] and run["fingerprint"]
-    found = db.query(
-        "MATCH (:Layer {name: 'x'})-[c:CORRELATES_WITH]-(:Layer {name: 'y'}) RETURN c.correlation AS r"
-    )
+    found = db.query("MATCH (:Layer {name: 'x'})-[c:CORRELATES_WITH]-(:Layer {name: 'y'}) RETURN c.correlation AS r")
     assert found.r.tolist() == [pytest.approx(1)]
 
 

@@ -44,16 +44,11 @@ def test_a_folder_with_spaces_and_accents_runs_beside_another_and_can_be_moved(f
     assert {found.laddr.ip.removeprefix("::ffff:") for found in sockets} == {"127.0.0.1"}
     assert {found.laddr.port for found in sockets} == {local.port}
     assert local.password not in " ".join(local.process().cmdline())
-    assert [
-        log for log in (place / "logs").rglob("*.*") if local.password in log.read_text(errors="ignore")
-    ] == []
+    assert [log for log in (place / "logs").rglob("*.*") if local.password in log.read_text(errors="ignore")] == []
 
     assert "Stopped" in run_cli("db", "stop", "--db", place).err and local.process() is None
     moved = place.rename(folder("moved"))
-    with (
-        socket.create_server(("127.0.0.1", LocalServer(moved).port)),
-        sn.connect(moved) as own,
-    ):  # its port is taken
+    with socket.create_server(("127.0.0.1", LocalServer(moved).port)), sn.connect(moved) as own:  # its port is taken
         assert text(own.layer("x")) == "ab"
 
 
@@ -127,9 +122,7 @@ def test_the_importer_gives_the_graph_of_the_bolt_route_and_a_dump_restores_it(
     db, server, folder, tmp_path, monkeypatch
 ):
     ids = ["007", "7", 'q"uo,te', "back\\", "line\nbreak", "é😀", "NA", "a;b\x1fc"]
-    frame = pd.DataFrame(
-        {"source": ids, "target": ids[1:] + ids[:1], "weight": [0.1, 1e-300, 1e21, 0, 1, 2, 3, 1 / 3]}
-    )
+    frame = pd.DataFrame({"source": ids, "target": ids[1:] + ids[:1], "weight": [0.1, 1e-300, 1e21, 0, 1, 2, 3, 1 / 3]})
     people = pd.DataFrame({"id": ["7", "z"], "name": ["Seven", "Z"], "age": [7, 26]})
 
     def load(database):
@@ -140,9 +133,7 @@ def test_the_importer_gives_the_graph_of_the_bolt_route_and_a_dump_restores_it(
             Source.read(load.edges, frame, layer='odd "one"'),
             Source.read(load.edges, table(BARBELL), layer="x"),
         ]
-        database.load.sources(
-            [*sources, Source.read(load.interests, frame), Source.read(load.entities, people)]
-        )
+        database.load.sources([*sources, Source.read(load.interests, frame), Source.read(load.entities, people)])
 
     load(db)
     imports, import_ties = [], importer.import_ties

@@ -37,7 +37,8 @@ def test_a_mistake_is_named_with_its_place(tmp_path, text, message):
 
 
 def test_a_file_as_windows_and_people_save_it(tmp_path):
-    text = "Title = 'Été'\r\n[Load.Edges]\r\nFile = '.\\ties.csv'\r\nsince = 2020-01-31\r\n[Path_Lengths]\r\nlayers = 'ties'\r\n"
+    text = "Title = 'Été'\r\n[Load.Edges]\r\nFile = '.\\ties.csv'\r\nsince = 2020-01-31\r\n"
+    text += "[Path_Lengths]\r\nlayers = 'ties'\r\n"
     found = study(tmp_path, text, "utf-8-sig")
     assert (found.title, found.loads[0].files, found.loads[0].options) == (
         "Été",

@@ -16,7 +16,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 def counts(server):
     """How many nodes each label has and how many relationships each type, as the plain driver finds them."""
-    cypher = "MATCH (n) RETURN labels(n)[0] AS kind, count(*) AS n UNION MATCH ()-[r]->() RETURN type(r) AS kind, count(*) AS n"
+    cypher = """
+        MATCH (n) RETURN labels(n)[0] AS kind, count(*) AS n
+        UNION MATCH ()-[r]->() RETURN type(r) AS kind, count(*) AS n"""
     with driver_of(server) as driver:
         return dict(row.values() for row in driver.execute_query(cypher).records)
 
@@ -78,23 +80,14 @@ def test_the_demo_recovers_the_planted_communities_and_singles_out_the_noise(cli
 
 def test_aucs(cli, shared, tmp_path):
     run(cli, "aucs.toml", shared / "data/multinet-mpx")
-    pair = (
-        pd.read_csv(tmp_path / "out/tables/correlate.csv")
-        .set_index(["layer_a", "layer_b"])
-        .loc["lunch", "work"]
-    )
+    pair = pd.read_csv(tmp_path / "out/tables/correlate.csv").set_index(["layer_a", "layer_b"]).loc["lunch", "work"]
     assert (pair.nodes, pair.correlation) == (59, pytest.approx(0.450218, abs=5e-7))
 
 
 def test_lastfm(cli, server, shared, tmp_path, page):
     run(cli, "lastfm.toml", shared / "data/hetrec2011-lastfm-2k")
     found = counts(server)
-    assert [found[kind] for kind in ("Entity", "FRIEND", "SIMILAR_TO", "Tricluster")] == [
-        1892,
-        12717,
-        18920,
-        100,
-    ]
+    assert [found[kind] for kind in ("Entity", "FRIEND", "SIMILAR_TO", "Tricluster")] == [1892, 12717, 18920, 100]
     assert found["IN_COMMUNITY"] == 1892
     check_report(page, tmp_path / "out/report.html")
 
@@ -102,8 +95,7 @@ def test_lastfm(cli, server, shared, tmp_path, page):
 def test_beer(cli, shared, tmp_path, page):
     run(cli, "stackexchange.toml", shared / "data/se-beer")
     sizes = {
-        row["layer"]: (row["nodes"], row["edges"], row["weight"])
-        for row in cli("layers", "--format", "json").rows
+        row["layer"]: (row["nodes"], row["edges"], row["weight"]) for row in cli("layers", "--format", "json").rows
     }
     assert sizes == {
         "answer": (1110, 1944, 2189),
@@ -112,11 +104,7 @@ def test_beer(cli, shared, tmp_path, page):
         "favorite": (323, 351, 362),
         "edit": (501, 626, 937),
     }
-    pair = (
-        pd.read_csv(tmp_path / "out/tables/correlate.csv")
-        .set_index(["layer_a", "layer_b"])
-        .loc["answer", "comment"]
-    )
+    pair = pd.read_csv(tmp_path / "out/tables/correlate.csv").set_index(["layer_a", "layer_b"]).loc["answer", "comment"]
     assert (pair.nodes, pair.correlation) == (713, pytest.approx(0.3169652, abs=5e-8))
     assert cli("query", "MATCH (a:Allocation) RETURN count(a) >= 1000 AS many", "--format", "json").rows == [
         {"many": True}

@@ -37,9 +37,7 @@ def agreement(allocations: Any, *, against: Sequence[str] = ()) -> "Agreement":
     """
     given = as_allocations(allocations)
     if len(given) < 2:
-        raise InputError(
-            f"It takes two allocations to compare, and there {'is one' if given else 'are none'}."
-        )
+        raise InputError(f"It takes two allocations to compare, and there {'is one' if given else 'are none'}.")
     firsts = [given.position(name) for name in dict.fromkeys(against)] or list(range(len(given)))
     count = len(firsts) * (2 * len(given) - len(firsts) - 1) // 2
     if count > _MAX_ROWS or count * len(given.ids) > _MAX_STEPS:
@@ -85,9 +83,7 @@ class Agreement(Result):
         if known.empty:
             return [f"No pair of allocations could be compared: {self.table.note.iloc[0]}."]
         best = known.loc[known.omega.idxmax()]
-        scores = (
-            f"omega {best.omega:.2f}" if pd.isna(best.nmi) else f"ARI {best.ari:.2f} and NMI {best.nmi:.2f}"
-        )
+        scores = f"omega {best.omega:.2f}" if pd.isna(best.nmi) else f"ARI {best.ari:.2f} and NMI {best.nmi:.2f}"
         pair = f'"{best.allocation_a}" and "{best.allocation_b}"'
         if len(known) == 1:
             return [f"{pair} have {scores} on {best.entities:,} entities."]
@@ -108,9 +104,7 @@ def _compare_with_later(at: int, order: np.ndarray, labels: np.ndarray, given: A
     _compare_partitions(nodes, starts, labels, later, max(map(len, given.communities)), scores)
     if given.covers:
         for row, other in enumerate(later):
-            names = sorted(
-                (given.names[first], given.names[other]), key=lambda name: name not in given.covers
-            )
+            names = sorted((given.names[first], given.names[other]), key=lambda name: name not in given.covers)
             if names[0] in given.covers:
                 scores[row, [0, 3]] = _omega(*(given.membership(name) for name in names))
     return scores
@@ -122,10 +116,7 @@ def _omega(cover: sp.csr_array, other: sp.csr_array) -> tuple[int, float]:
     cover, other, size = cover[common], other[common], int(common.sum())
     partition = other.nnz == size
     listed = [cover] if partition else [cover, other]
-    if (
-        size < 2
-        or max(min((each.sum(axis=0) ** 2).sum(), size**2) for each in listed) > 2 * _MAX_SHARED_PAIRS
-    ):
+    if size < 2 or max(min((each.sum(axis=0) ** 2).sum(), size**2) for each in listed) > 2 * _MAX_SHARED_PAIRS:
         return size, np.nan
     pairs, shared = math.comb(size, 2), sp.triu(cover @ cover.T, 1)
     if partition:
@@ -146,12 +137,7 @@ def _omega(cover: sp.csr_array, other: sp.csr_array) -> tuple[int, float]:
 
 @njit(cache=True, nogil=True)
 def _compare_partitions(
-    nodes: np.ndarray,
-    starts: np.ndarray,
-    labels: np.ndarray,
-    others: np.ndarray,
-    most: int,
-    scores: np.ndarray,
+    nodes: np.ndarray, starts: np.ndarray, labels: np.ndarray, others: np.ndarray, most: int, scores: np.ndarray
 ) -> None:
     """Count each contingency table one row at a time. `starts` cuts `nodes` into the first's communities.
 

@@ -74,9 +74,7 @@ def candidates(
         attribute = [] if attributes is None else _categorical(attributes)
         loaded_groups = groups is not None and groups.matrix.nnz > 0
         if large := [name for name, layer in by_name.items() if layer.n_edges > _QUICK_TIES]:
-            notes.append(
-                f"Leiden is left out on {listing(large)}, for size. Ask for it with leiden (--leiden)."
-            )
+            notes.append(f"Leiden is left out on {listing(large)}, for size. Ask for it with leiden (--leiden).")
     sweep = (_QUICK_SWEEP if methods else 0) if sweep is None else sweep
 
     parts = {"given": given}
@@ -89,13 +87,9 @@ def candidates(
         interests = _needed(interests, "sweep", "interests")
         if sweep * len(interests.rows) > _MAX_LABELS:
             most = _MAX_LABELS // len(interests.rows)
-            raise InputError(
-                f"{sweep:,} allocations would not fit in memory. Lower sweep (--sweep) to {most:,}."
-            )
+            raise InputError(f"{sweep:,} allocations would not fit in memory. Lower sweep (--sweep) to {most:,}.")
         seen = {digest(labels) for part in parts.values() for labels in part.on(interests.rows).T}
-        swept, left_out = sweep_profiles(
-            interests.matrix, sweep, list(methods or get_args(Method)), seen, rng
-        )
+        swept, left_out = sweep_profiles(interests.matrix, sweep, list(methods or get_args(Method)), seen, rng)
         codes = {name: labels for name, (_, labels) in swept.items()}
         parts["sweep"] = replace(Allocations.from_codes(interests.rows, codes), origins=interests.origins)
         methods_used = {name: recipe.method for name, (recipe, _) in swept.items()}
@@ -114,9 +108,7 @@ def candidates(
     sources: dict[str, str] = {}
     for source, part in parts.items():
         if taken := [name for name in part.names if name in sources]:
-            notes.append(
-                f"The given allocations already use the names {listing(taken)}: only those are kept."
-            )
+            notes.append(f"The given allocations already use the names {listing(taken)}: only those are kept.")
             parts[source] = part.select(name for name in part.names if name not in sources)
         sources |= dict.fromkeys(parts[source].names, source)
     found = Allocations.concatenate(list(parts.values()))
@@ -146,22 +138,16 @@ class Candidates(Result):
         kinds = self.table.family.fillna(self.table.source).replace({"layer": "Leiden on a layer"})
         counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.value_counts(sort=False).items())
         low, high = self.table.communities.min(), self.table.communities.max()
-        return [
-            f"There are {len(self.table):,} allocations ({counts}), with {low:,} to {high:,} communities."
-        ]
+        return [f"There are {len(self.table):,} allocations ({counts}), with {low:,} to {high:,} communities."]
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:
-        described = (
-            self.table.set_index("allocation").drop(columns="mined").rename(columns={"source": "kind"})
-        )
+        described = self.table.set_index("allocation").drop(columns="mined").rename(columns={"source": "kind"})
         return allocations_graph(name, self.allocations, described, self.allocations.names[:top])
 
 
 def _needed(data: Any, option: str, what: str) -> Any:
     if data is None:
-        raise InputError(
-            f"{option} (--{option.replace('_', '-')}) needs {what}, and there are none. Load them."
-        )
+        raise InputError(f"{option} (--{option.replace('_', '-')}) needs {what}, and there are none. Load them.")
     return data
 
 
@@ -185,17 +171,13 @@ def _from_attributes(attributes: pd.DataFrame, names: Sequence[str]) -> Allocati
     return Allocations.from_pandas(attributes[list(dict.fromkeys(names))])
 
 
-def _from_layers(
-    layers: dict[str, Layer], names: Sequence[str], resolutions: list[float], rng: int
-) -> Allocations:
+def _from_layers(layers: dict[str, Layer], names: Sequence[str], resolutions: list[float], rng: int) -> Allocations:
     chosen = list(layers) if "all" in names and "all" not in layers else list(dict.fromkeys(names))
     for name in chosen:
         if name not in layers:
             raise unknown("layer", name, layers)
         if (count := layers[name].n_edges) > _MAX_TIES:
-            raise InputError(
-                f'Leiden takes up to {_MAX_TIES:,} ties, and "{name}" has {count:,}. Leave it out.'
-            )
+            raise InputError(f'Leiden takes up to {_MAX_TIES:,} ties, and "{name}" has {count:,}. Leave it out.')
     parts = []
     for layer in (layers[name] for name in chosen):
         visible, _ = split(layer, rng)
@@ -203,9 +185,7 @@ def _from_layers(
             shared = *graphs.pairs_of(visible.matrix), rng
             runs = list(map_blocks(_leiden_at, resolutions, *shared, description=f"Leiden on {layer.name}"))
             first = {digest(labels): at for at, labels in reversed(list(enumerate(runs)))}
-            codes = {
-                f"leiden on {layer.name} r={resolutions[at]:g}": runs[at] for at in sorted(first.values())
-            }
+            codes = {f"leiden on {layer.name} r={resolutions[at]:g}": runs[at] for at in sorted(first.values())}
             parts.append(replace(Allocations.from_codes(visible.ids, codes), origins=layer.origins))
     return _held_out(Allocations.concatenate(parts), rng)
 

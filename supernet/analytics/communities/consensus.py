@@ -39,10 +39,7 @@ def mine(evidence: Evidence, setting: Setting, runs: int, null: float, rng: int)
     graph = evidence.pairs.matrix(fused)
     degree = graph.sum(axis=1)
     if evidence.n_tied < FEWEST_PAIRS or runs == 1 or setting.similarity == 1:
-        found = [
-            leiden(evidence.pairs, fused, setting.resolution, stream(rng, "run", run), 4)
-            for run in range(runs)
-        ]
+        found = [leiden(evidence.pairs, fused, setting.resolution, stream(rng, "run", run), 4) for run in range(runs)]
         plain = _Forecast.of(graph, [], setting.resolution)
         labels = max(found, key=lambda labels: round(plain.modularity(labels), 12))
     else:
@@ -57,9 +54,7 @@ def mine(evidence: Evidence, setting: Setting, runs: int, null: float, rng: int)
         faint = setting.resolution < null
         if faint and evidence.n_tied <= _MAX_SPECTRAL_PAIRS:
             coarse = map_blocks(_spectral_without, folds, damped, setting, rng, description="Spectral runs")
-            judged += [
-                (labels, held[fold]) for fold, each in zip(folds, coarse, strict=True) for labels in each
-            ]
+            judged += [(labels, held[fold]) for fold, each in zip(folds, coarse, strict=True) for labels in each]
         forecast = _Forecast.of(evidence.pairs.matrix(ties * _OWN_TIES[0 if faint else 1]), judged, null)
         starts = [leiden(evidence.pairs, fused, base * finer, stream(rng, "start")) for finer in _FINER[:2]]
         climbed = [_climb(forecast, by_size(start, degree), stream(rng, "climb")) for start in starts]
@@ -76,9 +71,7 @@ def _run_without(block: tuple[int, int, float], evidence: Evidence, setting: Set
     run, fold, resolution = block
     weights = evidence.without(fold).fused(setting.weights, setting.similarity)
     random = stream(rng, "run", run)
-    return leiden(
-        evidence.pairs, weights * random.gamma(3, size=len(weights)), resolution, random, iterations=1
-    )
+    return leiden(evidence.pairs, weights * random.gamma(3, size=len(weights)), resolution, random, iterations=1)
 
 
 def _spectral_without(fold: int, evidence: Evidence, setting: Setting, rng: int) -> list[np.ndarray]:
@@ -120,9 +113,7 @@ class _Forecast:
             share @ joined.sum(axis=1) * np.sqrt(null / (joined.sum() or 1.0))
             for share, joined in zip(spread, between, strict=True)
         ]
-        return cls(
-            sp.hstack(spread, format="csr"), sp.block_diag(between, format="csr"), np.column_stack(chance)
-        )
+        return cls(sp.hstack(spread, format="csr"), sp.block_diag(between, format="csr"), np.column_stack(chance))
 
     def gains(self, nodes: np.ndarray, members: sp.csr_array) -> np.ndarray:
         """Nodes by communities: the ties forecast between them, less those expected by chance."""

@@ -53,11 +53,7 @@ def consistency(
         rng: The seed.
     """
     given, found = as_allocations(allocations), as_layers(layers)
-    wanted: Sequence[str] | None = measures and [
-        *measures,
-        "modularity",
-        *["shen_modularity" for _ in given.covers],
-    ]
+    wanted: Sequence[str] | None = measures and [*measures, "modularity", *["shen_modularity" for _ in given.covers]]
     rating = rate_checked(given, found, wanted, members, max_cut_ties)
     options = rating.measures, nulls, max_cut_ties, as_seed(rng)
     names, layer_names = pd.Index(given.names), [layer.name for layer in found]
@@ -90,9 +86,7 @@ def consistency(
         pairs.append(pair)
         curves.append(curve)
         by_measure.append(
-            pd.DataFrame(
-                {"measure": measure, "layer": layer_names, "tau_own_null": own, "informative": varies}
-            )
+            pd.DataFrame({"measure": measure, "layer": layer_names, "tau_own_null": own, "informative": varies})
         )
     p_value = np.minimum(1, len(trials) * np.fmin.reduce([trial.p_values() for trial in trials]))
     excess = deciding.excess[names.get_loc(best.allocation[0])]
@@ -173,23 +167,11 @@ class Consistency(Result):
             "Each layer against its null": self.verdicts,
         }
         if len(self.table):
-            columns = [
-                "tau",
-                "tau_equal_counts",
-                "k",
-                "overlap",
-                "overlap_null",
-                "overlap_expected",
-                "tau_top",
-            ]
+            columns = ["tau", "tau_equal_counts", "k", "overlap", "overlap_null", "overlap_expected", "tau_top"]
             pairs = self.table.loc[self.table.measure == "modularity", ["layer_a", "layer_b", *columns]]
-            shown["Agreement of the layers' rankings by modularity"] = pairs.sort_values(
-                "tau", ascending=False
-            )
+            shown["Agreement of the layers' rankings by modularity"] = pairs.sort_values("tau", ascending=False)
         for measure in self.informative_measures:
-            caption = (
-                f"Kendall's tau by {_words(measure)}: between layers above the diagonal, else against nulls"
-            )
+            caption = f"Kendall's tau by {_words(measure)}: between layers above the diagonal, else against nulls"
             shown[caption] = self.tau_matrix(measure).reset_index(names="layer", allow_duplicates=True)
         return shown
 
@@ -212,19 +194,14 @@ class Consistency(Result):
         sound = pairs[~pairs.layer_a.isin(weak.layer) & ~pairs.layer_b.isin(weak.layer)]
         if len(pairs):
             which, pairs = ("other layers", sound) if 0 < len(sound) < len(pairs) else ("layers", pairs)
-            null, within = (
-                pairs[["tau_a_null_b", "tau_b_null_a"]].stack().mean(),
-                pairs.tau_equal_counts.mean(),
-            )
+            null, within = (pairs[["tau_a_null_b", "tau_b_null_a"]].stack().mean(), pairs.tau_equal_counts.mean())
             sentences.append(
                 f"By modularity, the {which}' rankings have a mean Kendall's tau of {pairs.tau.mean():.2f}"
                 + (f" (from {pairs.tau.min():.2f} to {pairs.tau.max():.2f})" if len(pairs) > 1 else "")
                 + (f", against {null:.2f} with rewired layers" if pd.notna(null) else "")
                 + (f"; within equal cluster counts it is {within:.2f}." if pd.notna(within) else ".")
             )
-        flat = [
-            _words(name) for name in self.by_measure.measure.unique() if name not in self.informative_measures
-        ]
+        flat = [_words(name) for name in self.by_measure.measure.unique() if name not in self.informative_measures]
         if flat and len(self.best) > 1:
             sentences.append(f"Uninformative here, as nine scores in ten are all but equal: {listing(flat)}.")
         return sentences

@@ -107,12 +107,7 @@ def _improve(graph: sp.csr_array, degree: np.ndarray, side: np.ndarray) -> float
 
 @njit(cache=True, nogil=True)
 def _inner_ties(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    weights: np.ndarray,
-    nodes: np.ndarray,
-    place: np.ndarray,
-    count: int,
+    indptr: np.ndarray, indices: np.ndarray, weights: np.ndarray, nodes: np.ndarray, place: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The `count` cells among `nodes`, by their positions in it. `place` is all -1, before and after."""
     source, target, weight = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count)

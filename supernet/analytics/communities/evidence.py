@@ -57,17 +57,13 @@ class Evidence:
             if searchable(unit):
                 similar = similarity_graph(unit, int(np.clip(_SIMILAR_PAIRS // len(ids), 5, 30)))
             else:
-                notes.append(
-                    "The similarity graph is left out: too many profiles overlap to compare them all."
-                )
+                notes.append("The similarity graph is left out: too many profiles overlap to compare them all.")
         parts = [pairs_of(matrix) for matrix in [*matrices, similar]]
         keys = np.concatenate([pairs.source.astype(np.int64) * len(ids) + pairs.target for pairs, _ in parts])
         distinct, rows = np.unique(keys, return_inverse=True)
         source, target = (end.astype(np.int32) for end in np.divmod(distinct, len(ids)))
         starts = np.cumsum([0, *(len(weights) for _, weights in parts)])
-        table = sp.csc_array(
-            (np.concatenate([w for _, w in parts]), rows, starts), (len(distinct), len(parts))
-        )
+        table = sp.csc_array((np.concatenate([w for _, w in parts]), rows, starts), (len(distinct), len(parts)))
         return cls(
             ids=ids,
             layers=tuple(layer.name for layer in layers),

@@ -59,9 +59,7 @@ class Communities(Result):
     def summary(self, top: int = TOP) -> pd.DataFrame:
         """The largest communities: size, stability, distinctive interests and central members."""
         rows = self.table[self.table.community <= top]
-        central = (
-            rows.sort_values("centrality", ascending=False, kind="stable").groupby("community").head(SHOWN)
-        )
+        central = rows.sort_values("centrality", ascending=False, kind="stable").groupby("community").head(SHOWN)
         sizes = rows.community.value_counts().sort_index()
         frame = pd.DataFrame({"size": sizes, "stability": self.stability[: len(sizes)]})
         for column, source, values in (
@@ -134,12 +132,8 @@ class Communities(Result):
         layers = [layer for layer in self.layers if layer.n_nodes]
         rating = rate_checked(self.allocations, layers, ["coverage", "modularity"], (), 0)
         guided = self.hidden[self.hidden.method == "guided"]
-        scores = rating.table[["layer", "coverage", "modularity"]].merge(
-            self.layer_table[["layer", "weight"]]
-        )
-        scores["hidden_modularity"] = scores.layer.map(
-            guided.dropna(subset="layer").set_index("layer").modularity
-        )
+        scores = rating.table[["layer", "coverage", "modularity"]].merge(self.layer_table[["layer", "weight"]])
+        scores["hidden_modularity"] = scores.layer.map(guided.dropna(subset="layer").set_index("layer").modularity)
         allocation = graph.nodes[0].frame.assign(
             mined=True,
             communities=len(sizes),
@@ -189,9 +183,7 @@ class Communities(Result):
         for row in table[table.no_better_than_chance | (table.weight == 0)].itertuples():
             verdicts = ["is no better than chance"] * row.no_better_than_chance
             verdicts += ["got no weight"] * (row.weight == 0)
-            figure = (
-                f" (modularity {row.signal:.3f} on its hidden pairs, standard error {row.signal_error:.3f})"
-            )
+            figure = f" (modularity {row.signal:.3f} on its hidden pairs, standard error {row.signal_error:.3f})"
             clauses.append(f'"{row.layer}" {" and ".join(verdicts)}{figure if pd.notna(row.signal) else ""}')
         more = f"; the table has {len(clauses) - 3} more" if len(clauses) > 3 else ""
         return [f"The layer {'; '.join(clauses[:3])}{more}."] if clauses else []

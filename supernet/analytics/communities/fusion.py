@@ -42,9 +42,7 @@ def fuse(
     return fused_layer(evidence, tune(evidence, weights, similarity, None, rng).setting, found, profiles)
 
 
-def fused_layer(
-    evidence: Evidence, setting: Setting, layers: list[Layer], profiles: Incidence | None
-) -> Layer:
+def fused_layer(evidence: Evidence, setting: Setting, layers: list[Layer], profiles: Incidence | None) -> Layer:
     weights = evidence.fused(setting.weights, setting.similarity)
     tied = weights > 0
     _, source, target = evidence.pairs

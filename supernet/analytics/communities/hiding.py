@@ -19,9 +19,7 @@ GROUPS = 20
 """The parts that the jackknife leaves out in turn."""
 
 
-def pair_groups(
-    ids: pd.Index, source: np.ndarray, target: np.ndarray, rng: int, count: int = FOLDS
-) -> np.ndarray:
+def pair_groups(ids: pd.Index, source: np.ndarray, target: np.ndarray, rng: int, count: int = FOLDS) -> np.ndarray:
     """A number below `count` for each pair. It depends on the two ids and the seed alone."""
     salt = stream(rng, "pairs", count).integers(2**64, dtype=np.uint64)
     keys = pd.util.hash_array(pd.util.hash_array(ids.to_numpy(dtype=object), categorize=False) ^ salt)
@@ -56,9 +54,7 @@ def _cell_groups(layer: Layer, rng: int, count: int) -> np.ndarray:
 def _keep(layer: Layer, cells: np.ndarray) -> Layer:
     matrix = layer.matrix
     indptr = np.append(np.int32(0), np.cumsum(cells, dtype=np.int32))[matrix.indptr]
-    return replace(
-        layer, matrix=sp.csr_array((matrix.data[cells], matrix.indices[cells], indptr), matrix.shape)
-    )
+    return replace(layer, matrix=sp.csr_array((matrix.data[cells], matrix.indices[cells], indptr), matrix.shape))
 
 
 def _tied_only(layer: Layer) -> Layer:

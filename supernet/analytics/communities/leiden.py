@@ -43,16 +43,12 @@ def leiden(
     keep = weights > 0
     if not keep.any():
         return np.arange(pairs.size, dtype=np.int32)
-    graph = igraph.Graph(
-        pairs.size, zip(pairs.source[keep].tolist(), pairs.target[keep].tolist(), strict=True)
-    )
+    graph = igraph.Graph(pairs.size, zip(pairs.source[keep].tolist(), pairs.target[keep].tolist(), strict=True))
     scaled = (weights[keep] / weights[keep].mean()).tolist()
     with _random_source:
         igraph.set_random_number_generator(random.Random(int(stream.integers(2**63))))
         try:
-            found = graph.community_leiden(
-                "modularity", scaled, resolution=resolution, n_iterations=iterations
-            )
+            found = graph.community_leiden("modularity", scaled, resolution=resolution, n_iterations=iterations)
         finally:
             igraph.set_random_number_generator(random)
     return np.array(found.membership, dtype=np.int32)

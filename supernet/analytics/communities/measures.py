@@ -13,9 +13,7 @@ from supernet.model.ids import positions
 from supernet.model.layer import Layer
 from supernet.model.parallel import map_blocks
 
-Measure = Literal[
-    "coverage", "modularity", "shen_modularity", "segregation", "intra_conductance", "inter_conductance"
-]
+Measure = Literal["coverage", "modularity", "shen_modularity", "segregation", "intra_conductance", "inter_conductance"]
 MEASURES: tuple[str, ...] = get_args(Measure)
 Columns = dict[str, np.ndarray]
 
@@ -50,9 +48,7 @@ def score_allocations(
     if intra:
         uncut = np.flatnonzero(np.isnan(scores["intra_conductance"]) & (scores["communities"] > 0))
         names = [allocations.names[position] for position in uncut]
-        lowest = map_blocks(
-            _intra_conductance, names, allocations, layer, max_cut_ties, description="Cutting"
-        )
+        lowest = map_blocks(_intra_conductance, names, allocations, layer, max_cut_ties, description="Cutting")
         scores["intra_conductance"][uncut] = list(lowest)
     return scores
 

@@ -76,9 +76,7 @@ def communities(
             "centrality": meaning.inner_strength(ties, labels) * len(labels) / 2,
         }
     )
-    confirmed = hidden.layer[
-        (hidden.method == "guided") & (hidden.modularity.round(10) > 2.5 * hidden.standard_error)
-    ]
+    confirmed = hidden.layer[(hidden.method == "guided") & (hidden.modularity.round(10) > 2.5 * hidden.standard_error)]
     by_layer = pd.DataFrame(
         {
             "layer": evidence.layers,

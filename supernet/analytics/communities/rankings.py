@@ -74,10 +74,7 @@ def compare_rankings(
         at_top: Sequence[float] = [np.nan] * 4
         if varies[a] and varies[b] and count:
             ranks = np.argsort(np.argsort(-both, axis=0, kind="stable"), axis=0).T
-            overlap, with_null = (
-                _overlaps(*ranks[:2]),
-                (_overlaps(*ranks[[0, 3]]) + _overlaps(*ranks[[1, 2]])) / 2,
-            )
+            overlap, with_null = (_overlaps(*ranks[:2]), (_overlaps(*ranks[[0, 3]]) + _overlaps(*ranks[[1, 2]])) / 2)
             common = both[ranks[:2].max(axis=0) < top, :2]
             at_top = overlap[top - 1], with_null[top - 1], top**2 / count, kendall(common)[0, 1]
             for each in np.unique(np.linspace(1, count, _CURVE_POINTS).astype(int)):
@@ -85,11 +82,7 @@ def compare_rankings(
         within_null = (within[a, size + b] + within[b, size + a]) / 2
         rows.append((*head, count, *taus, within_null, top, *at_top, varies[a] and varies[b]))
     curve_columns = [*PAIR_COLUMNS[:3], "k", "overlap", "overlap_null", "overlap_expected"]
-    return (
-        pd.DataFrame(rows, columns=PAIR_COLUMNS),
-        pd.DataFrame(curves, columns=curve_columns),
-        np.diag(tau, size),
-    )
+    return (pd.DataFrame(rows, columns=PAIR_COLUMNS), pd.DataFrame(curves, columns=curve_columns), np.diag(tau, size))
 
 
 def _overlaps(one: np.ndarray, other: np.ndarray) -> np.ndarray:

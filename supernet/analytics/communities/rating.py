@@ -60,9 +60,7 @@ def rate_checked(
 ) -> "Rating":
     """`rate`, for options that have been checked."""
     if not len(allocations) or not layers:
-        raise InputError(
-            f"There is no {'allocation to rate' if layers else 'layer to rate on'}. Load one first."
-        )
+        raise InputError(f"There is no {'allocation to rate' if layers else 'layer to rate on'}. Load one first.")
     chosen = _chosen_measures(allocations, measures)
     allocations.select(members)
     missed = _missed_entities(allocations, layers)
@@ -151,9 +149,7 @@ class Rating(Result):
     def to_graph(self, name: str, top: int = TOP) -> Graph:
         scores = self.table.drop(columns="mined")
         properties = self.summary.drop(columns="mined")
-        return allocations_graph(
-            name, self.allocations, properties, self._listed, scores, self._listed_scores
-        )
+        return allocations_graph(name, self.allocations, properties, self._listed, scores, self._listed_scores)
 
     @property
     def _listed(self) -> Sequence[str]:
@@ -234,9 +230,7 @@ def _notes(table: pd.DataFrame, allocations: Allocations, missed: np.ndarray) ->
         counts = (f'{missed[at]:,} of "{allocations.names[at]}"' for at in np.flatnonzero(missed))
         notes.append(f"Entities that have no tie in any layer are not scored: {listing(counts, 3)}.")
     if "modularity" in table:
-        notes += [
-            f"{_overlap(allocations, name)} See shen_modularity." for name in list(allocations.covers)[:3]
-        ]
+        notes += [f"{_overlap(allocations, name)} See shen_modularity." for name in list(allocations.covers)[:3]]
     if allocations.mined:
         notes.append(
             f"Mined from ties, and so scored but not ranked: {listing(sorted(allocations.mined), 3)}. "
@@ -244,11 +238,7 @@ def _notes(table: pd.DataFrame, allocations: Allocations, missed: np.ndarray) ->
         )
     if "intra_conductance" in table:
         if (table.intra_conductance > 0).any():
-            notes.append(
-                f"Intra-conductance is an upper bound where a community has over {EXACT_NODES} nodes."
-            )
+            notes.append(f"Intra-conductance is an upper bound where a community has over {EXACT_NODES} nodes.")
         if uncut := (table.intra_conductance.isna() & (table.communities > 0)).sum():
-            notes.append(
-                f"Intra-conductance is missing in {uncut:,} rows. Raise max_cut_ties (--max-cut-ties)."
-            )
+            notes.append(f"Intra-conductance is missing in {uncut:,} rows. Raise max_cut_ties (--max-cut-ties).")
     return tuple(notes)

@@ -108,9 +108,7 @@ def _recipes(methods: list[str]) -> list[Recipe]:
     for method in (method for method in get_args(Method) if method in methods):
         similarities = _NEIGHBOURS if FAMILIES[method] == "graph-based" else _SIMILARITIES
         grid = itertools.product(range(len(similarities)), enumerate(_WEIGHTINGS))
-        lists.append(
-            [Recipe(method, w, similarities[(turn + at) % len(similarities)]) for turn, (at, w) in grid]
-        )
+        lists.append([Recipe(method, w, similarities[(turn + at) % len(similarities)]) for turn, (at, w) in grid])
     return [recipe for turn in itertools.zip_longest(*lists) for recipe in turn if recipe]
 
 
@@ -137,11 +135,7 @@ def _reduce(unit: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _cluster(
-    recipe: Recipe,
-    rows: sp.csr_array,
-    spaces: dict[str, tuple[np.ndarray, np.ndarray]],
-    counts: list[int],
-    rng: int,
+    recipe: Recipe, rows: sp.csr_array, spaces: dict[str, tuple[np.ndarray, np.ndarray]], counts: list[int], rng: int
 ) -> dict[str, np.ndarray]:
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -153,9 +147,7 @@ def _cluster(
             resolutions = np.array(counts) / 8
             return {f"r={each:g}": by_size(leiden(pairs, weights, each, random)) for each in resolutions}
         points = _spectrum(pairs.matrix(weights), counts[-1])
-        return {
-            f"k={count}": partition_points("kmeans", points[:, :count], count, random) for count in counts
-        }
+        return {f"k={count}": partition_points("kmeans", points[:, :count], count, random) for count in counts}
     points, ones = spaces[recipe.weighting]
     if recipe.similarity == "correlation":
         points = points - np.outer((points * ones).sum(axis=1), ones)

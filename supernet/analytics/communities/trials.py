@@ -45,9 +45,7 @@ class Trial:
         shared = allocations, measures, nulls, max_cut_ties, rng
         parts = map_blocks(_score_with_nulls, layers, *shared, description="Rating on layers and their nulls")
         real, rewired, replicates = zip(*parts, strict=True)
-        draws = {
-            name: np.stack([[draw[name] for draw in each] for each in rewired], axis=2) for name in real[0]
-        }
+        draws = {name: np.stack([[draw[name] for draw in each] for each in rewired], axis=2) for name in real[0]}
         return cls(
             names=pd.Index(allocations.names),
             fair=fair,

@@ -73,9 +73,7 @@ def tune(
         similarity = 0.0
     count, visible = len(evidence.layers), evidence.without(HIDDEN)
     start = Setting(
-        shares(evidence.ties.sum(axis=0).astype(bool) * 1.0)
-        if weights is None
-        else _given(weights, evidence),
+        shares(evidence.ties.sum(axis=0).astype(bool) * 1.0) if weights is None else _given(weights, evidence),
         _UNTESTED_SIMILARITY if similarity is None else similarity,
         resolution or 1.0,
     )
@@ -117,18 +115,12 @@ def tune(
                 "by signal": np.diff(visible.ties.indptr) * np.fmax(signal + error, 1e-3),
                 "equal": np.ones(count),
             }
-            options = {
-                name: setting._replace(weights=shares(each * judges)) for name, each in schemes.items()
-            }
+            options = {name: setting._replace(weights=shares(each * judges)) for name, each in schemes.items()}
             setting = choose("weights", options)
     if resolution is None:
-        setting = choose(
-            "resolution", {f"{each:g}": setting._replace(resolution=each) for each in _RESOLUTIONS}
-        )
+        setting = choose("resolution", {f"{each:g}": setting._replace(resolution=each) for each in _RESOLUTIONS})
     if similarity is None:
-        setting = choose(
-            "similarity", {f"{each:g}": setting._replace(similarity=each) for each in _SIMILARITIES}
-        )
+        setting = choose("similarity", {f"{each:g}": setting._replace(similarity=each) for each in _SIMILARITIES})
     return replace(tuning, setting=setting)
 
 
@@ -138,9 +130,7 @@ def _given(weights: Mapping[str, float], evidence: Evidence) -> np.ndarray:
             raise unknown("layer", name, evidence.layers)
     given = np.array([weights.get(name, 0.0) for name in evidence.layers])
     if given.min() < 0 or not (given * evidence.ties.sum(axis=0)).any():
-        raise InputError(
-            f"weights is {dict(weights)}: none may be negative, and a layer with ties needs one."
-        )
+        raise InputError(f"weights is {dict(weights)}: none may be negative, and a layer with ties needs one.")
     return shares(given)
 
 
@@ -158,9 +148,7 @@ def _cross_validate(evidence: Evidence, settings: Sequence[Setting], rng: int) -
     modularity, variance = scores.reshape(len(settings), len(folds), 2, -1).transpose(2, 0, 1, 3)
     counted = np.isfinite(modularity).sum(axis=1).astype(np.float64)
     counted[counted == 0] = np.nan
-    return (
-        np.stack([np.nansum(modularity, axis=1), np.sqrt(np.nansum(variance, axis=1))], 1) / counted[:, None]
-    )
+    return np.stack([np.nansum(modularity, axis=1), np.sqrt(np.nansum(variance, axis=1))], 1) / counted[:, None]
 
 
 def _try_setting(block: tuple[Setting, int], evidence: Evidence, rng: int) -> np.ndarray:

@@ -62,12 +62,8 @@ def allocations_graph(
             "Name others with members (--members)."
         )
     if left_out:
-        notes.append(
-            f"The members of {listing(left_out)} are left out: a result writes {MAX_MEMBERS:,} at most."
-        )
-    return replace(
-        graph, nodes=(Nodes("Allocation", described), graph.nodes[1]), ties=tuple(ties), notes=tuple(notes)
-    )
+        notes.append(f"The members of {listing(left_out)} are left out: a result writes {MAX_MEMBERS:,} at most.")
+    return replace(graph, nodes=(Nodes("Allocation", described), graph.nodes[1]), ties=tuple(ties), notes=tuple(notes))
 
 
 def rated_on(label: str, sources: "pd.Series | str", scores: pd.DataFrame) -> Ties:

@@ -65,9 +65,7 @@ def biclusters(
     }
     sides = {
         "rows": Side(incidence.row_label, incidence.rows, incidence.row_names, context.by_column, columns),
-        "columns": Side(
-            incidence.column_label, incidence.columns, incidence.column_names, context.by_row, rows
-        ),
+        "columns": Side(incidence.column_label, incidence.columns, incidence.column_names, context.by_row, rows),
     }
     return Biclusters(table=pd.DataFrame(table, copy=False), notes=notes, sides=sides)
 
@@ -115,6 +113,5 @@ class Biclusters(Clusters):
         return [
             f"The best of {len(self.table):,} biclusters joins {best.n_rows:,} entities around "
             f"{self.described(0)['columns']}, with {best.density:.0%} of its cells filled.",
-            f"Biclusters with a density of {least:g} or more cover "
-            f"{rows.covered():,} of {len(rows.ids):,} entities.",
+            f"Biclusters with a density of {least:g} or more cover {rows.covered():,} of {len(rows.ids):,} entities.",
         ]

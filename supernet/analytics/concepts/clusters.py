@@ -101,12 +101,9 @@ class Clusters(Result):
         while waiting.any() and len(counts) < _SHOWN:
             best = int(waiting.argmax())
             shares = [
-                side.overlaps(best) / np.minimum(size, size[best])
-                for side, size in zip(sides, sizes, strict=True)
+                side.overlaps(best) / np.minimum(size, size[best]) for side, size in zip(sides, sizes, strict=True)
             ]
-            alike = waiting & np.any(
-                [one * other >= self.fold_from for one, other in combinations(shares, 2)], axis=0
-            )
+            alike = waiting & np.any([one * other >= self.fold_from for one, other in combinations(shares, 2)], axis=0)
             counts[best] = int(alike.sum()) - 1
             waiting &= ~alike
         return pd.Series(counts, index=pd.Index(counts, dtype=np.int64), dtype=np.int64)
@@ -122,9 +119,7 @@ class Clusters(Result):
     def readable(self, scores: list[str]) -> pd.DataFrame:
         """The folded clusters by name, with these columns of `table`."""
         shown = self.folded.index
-        frame = pd.DataFrame(
-            [self.described(cluster) for cluster in shown], columns=list(self.sides), index=shown
-        )
+        frame = pd.DataFrame([self.described(cluster) for cluster in shown], columns=list(self.sides), index=shown)
         frame = frame.join(self.table[scores]).assign(folded=self.folded)
         return frame.set_axis(pd.Index(shown + 1, name="rank")).reset_index()
 
@@ -152,9 +147,7 @@ class Clusters(Result):
         ]
         notes = []
         if len(self.table) > top:
-            notes.append(
-                f"{len(self.table) - top:,} {self.analysis} beyond the best {top:,} (--top) were not written."
-            )
+            notes.append(f"{len(self.table) - top:,} {self.analysis} beyond the best {top:,} (--top) were not written.")
         if skipped := len(best) - len(kept):
             notes.append(
                 f"{skipped:,} of the best {self.analysis} were not written: "

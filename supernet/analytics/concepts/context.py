@@ -73,9 +73,7 @@ class Context:
         return filled / (self.row_sizes[rows] * self.column_sizes[columns])
 
 
-def dense_cells(
-    matrix: sp.csr_array, min_density: float, min_rows: int = 1, min_columns: int = 1
-) -> sp.csr_array:
+def dense_cells(matrix: sp.csr_array, min_density: float, min_rows: int = 1, min_columns: int = 1) -> sp.csr_array:
     """The density of each cell's bicluster, where that is dense and large enough."""
     context, rows, columns = Context.of(matrix), row_of_cells(matrix), matrix.indices
     density = context.density(rows, columns)
@@ -96,26 +94,15 @@ def _filled(kinds: sp.csr_array, row_counts: np.ndarray, column_counts: np.ndarr
     turned = steps[0] < steps[1]
     (matrix, counts), (transpose, other_counts) = sides[::-1] if turned else sides
     blocks = blocks_of(matrix.shape[0], 256 if min(steps) > 5e6 else matrix.shape[0] + 1)
-    shared = (
-        arrays(matrix)[:2],
-        arrays(transpose)[:2],
-        counts.astype(np.uint32),
-        other_counts.astype(np.uint32),
-    )
-    data = np.concatenate(
-        list(map_blocks(_count_filled, blocks, *shared, description="Measuring biclusters"))
-    )
+    shared = (arrays(matrix)[:2], arrays(transpose)[:2], counts.astype(np.uint32), other_counts.astype(np.uint32))
+    data = np.concatenate(list(map_blocks(_count_filled, blocks, *shared, description="Measuring biclusters")))
     filled = sp.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
     return filled.T.tocsr() if turned else filled
 
 
 @njit(cache=True, nogil=True)
 def _count_filled(
-    span: tuple[int, int],
-    by_row: Arrays,
-    by_column: Arrays,
-    row_counts: np.ndarray,
-    column_counts: np.ndarray,
+    span: tuple[int, int], by_row: Arrays, by_column: Arrays, row_counts: np.ndarray, column_counts: np.ndarray
 ) -> np.ndarray:
     """For each cell (g, m) of these rows, the columns that g shares with each row that has m, summed."""
     indptr, columns = by_row

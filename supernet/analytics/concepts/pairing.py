@@ -60,9 +60,7 @@ class Contexts:
         ids, names = named_union((interests.rows, interests.row_names), (groups.rows, groups.row_names))
         return cls(ids, names, Context.of(interests.on(ids)), Context.of(groups.on(ids)))
 
-    def candidates(
-        self, min_density: float, min_similarity: float, min_users: int, pairing: Pairing
-    ) -> Candidates:
+    def candidates(self, min_density: float, min_similarity: float, min_users: int, pairing: Pairing) -> Candidates:
         """Every pairing of two dense biclusters whose users overlap enough."""
         dense = [_dense(context, min_density, min_users) for context in (self.interests, self.groups)]
         interest, group, users, similarity = self._similar_columns(dense, min_similarity, min_users)
@@ -74,10 +72,7 @@ class Contexts:
             pair, (first, left), (second, right) = _crossed(dense[0], interest, dense[1], group)
         else:
             pair = row_of_cells(sets)
-            left, right = (
-                self.interests.density(members, interest[pair]),
-                self.groups.density(members, group[pair]),
-            )
+            left, right = (self.interests.density(members, interest[pair]), self.groups.density(members, group[pair]))
             kept = (left >= min_density) & (right >= min_density)
             pair, left, right = pair[kept], left[kept], right[kept]
             first = second = members[kept]
@@ -120,9 +115,7 @@ def overlaps(left: sp.csr_array, right: sp.csr_array, least: int) -> Iterator[Ar
     onward = right.T.tocsr().astype(np.int32)
     terms = np.cumsum(left @ np.diff(onward.indptr).astype(np.int64))
     cuts = [0, *(np.flatnonzero(np.diff(terms // _BLOCK_TERMS)) + 1).tolist(), len(terms)]
-    return map_blocks(
-        _overlaps, pairwise(cuts), left, onward, least, description="Matching interests and groups"
-    )
+    return map_blocks(_overlaps, pairwise(cuts), left, onward, least, description="Matching interests and groups")
 
 
 def _overlaps(span: tuple[int, int], left: sp.csr_array, onward: sp.csr_array, least: int) -> Arrays:

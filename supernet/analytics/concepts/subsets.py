@@ -9,9 +9,7 @@ from supernet.model.ids import as_ids
 from supernet.model.incidence import Incidence
 
 
-def restrict(
-    incidence: Incidence, attributes: pd.DataFrame | None, where: Mapping[str, str] | None
-) -> Incidence:
+def restrict(incidence: Incidence, attributes: pd.DataFrame | None, where: Mapping[str, str] | None) -> Incidence:
     """The rows of the entities that have all the values in `where`."""
     for attribute, value in (where or {}).items():
         values = attribute_values(attributes, attribute)
@@ -27,9 +25,7 @@ def restrict(
 def attribute_values(attributes: pd.DataFrame | None, attribute: str) -> pd.Series:
     """One attribute as text, for the entities that have it."""
     if attributes is None:
-        raise InputError(
-            f'A subset by "{attribute}" needs the entities\' attributes (supernet load entities).'
-        )
+        raise InputError(f'A subset by "{attribute}" needs the entities\' attributes (supernet load entities).')
     if attribute not in attributes.columns:
         raise unknown("attribute", attribute, map(str, attributes.columns))
     values = attributes[attribute].dropna()

@@ -55,17 +55,12 @@ def tag_groups(
     first_alike = both.groups.first_column[both.groups.column_kind]
 
     interested = (both.interests.row_sizes > 0).astype(np.int64)
-    members, overall = (
-        both.groups.by_column @ interested,
-        both.interests.column_sizes / max(interested.sum(), 1),
-    )
+    members, overall = (both.groups.by_column @ interested, both.interests.column_sizes / max(interested.sum(), 1))
     parts = []
     for group, interest, holders in overlaps(both.groups.by_column, both.interests.by_column, min_holders):
         share = holders / members[group]
         score = share * np.log(share / overall[interest])
-        part = pd.DataFrame({"group": group, "interest": interest, "score": score, "holders": holders})[
-            score > 0
-        ]
+        part = pd.DataFrame({"group": group, "interest": interest, "score": score, "holders": holders})[score > 0]
         part["method"] = generated[first_alike[part.group], part.interest.to_numpy()] if len(part) else False
         part = part[part.method == part.groupby("group").method.transform("max")]
         ranked = part.sort_values(["group", "score", "interest"], ascending=[True, False, True])

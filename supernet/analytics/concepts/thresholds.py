@@ -55,9 +55,7 @@ def thresholds(
     given = {"interest": interests, "group": groups}
     parts = {kind: restrict(part, attributes, where) for kind, part in given.items() if part is not None}
     if not parts:
-        raise InputError(
-            "Thresholds need interests or groups (supernet load interests, supernet load groups)."
-        )
+        raise InputError("Thresholds need interests or groups (supernet load interests, supernet load groups).")
     if not densities or not similarities:
         raise InputError("densities (--densities) and similarities (--similarities) each need a value.")
     rows = []
@@ -93,9 +91,7 @@ def _subsets(
         yield str(value), {kind: part.subset(members.index) for kind, part in parts.items()}
 
 
-def _biclusters(
-    context: Context, kind: str, densities: list[float], min_rows: int, min_columns: int
-) -> Iterator[dict]:
+def _biclusters(context: Context, kind: str, densities: list[float], min_rows: int, min_columns: int) -> Iterator[dict]:
     rows, columns, density = context.generators()
     large = (context.column_sizes[columns] >= min_rows) & (context.row_sizes[rows] >= min_columns)
     entities = np.count_nonzero(context.row_sizes)
@@ -145,9 +141,7 @@ class Thresholds(Result):
     """A row for each subset, kind of cluster and threshold."""
 
     title: ClassVar[str] = "Cluster thresholds"
-    method: ClassVar[str] = (
-        "Biclusters are counted at each least density, and triclusters at each least similarity."
-    )
+    method: ClassVar[str] = "Biclusters are counted at each least density, and triclusters at each least similarity."
 
     def sweeps(self) -> Iterator[tuple[str, str, pd.DataFrame]]:
         """Each kind of cluster, the threshold that varies for it, and its rows."""
@@ -166,18 +160,14 @@ class Thresholds(Result):
         for kind, varied, rows in self.sweeps():
             measure, usual = ("similarity", 0.2) if kind == "triclusters" else ("density", 0.5)
             least = rows[varied][(rows[varied] - usual).abs().idxmin()]
-            rows = rows[(rows[varied] == least) & (rows.entities > 0)].sort_values(
-                "entity_coverage", kind="stable"
-            )
+            rows = rows[(rows[varied] == least) & (rows.entities > 0)].sort_values("entity_coverage", kind="stable")
             start = f"At a {measure} of {least:g} or more,"
             if not rows.clusters.any():
                 found.append(f"{start} there are no {kind}.")
                 continue
             low, high = rows.iloc[0], rows.iloc[-1]
             if len(rows) == 1:
-                found.append(
-                    f"{start} {high.clusters:,} {kind} cover {high.entity_coverage:.0%} of the entities."
-                )
+                found.append(f"{start} {high.clusters:,} {kind} cover {high.entity_coverage:.0%} of the entities.")
             elif f"{low.entity_coverage:.0%}" == f"{high.entity_coverage:.0%}":
                 found.append(f"{start} {kind} cover {high.entity_coverage:.0%} of every subset's entities.")
             else:

@@ -55,11 +55,7 @@ def triclusters(
     frame = frame[~pd.Index(contexts.identities(frame)).duplicated()]
     sides = {
         "users": Side(
-            interests.row_label,
-            contexts.ids,
-            contexts.names,
-            candidates.user_sets,
-            frame.users.to_numpy(np.int64),
+            interests.row_label, contexts.ids, contexts.names, candidates.user_sets, frame.users.to_numpy(np.int64)
         ),
         "interests": _side(interests, contexts.interests.by_row, frame.interest_user),
         "groups": _side(groups, contexts.groups.by_row, frame.group_user),
@@ -93,25 +89,17 @@ def triclusters(
 
 
 def _side(incidence: Incidence, sets: sp.csr_array, users: pd.Series) -> Side:
-    return Side(
-        incidence.column_label, incidence.columns, incidence.column_names, sets, users.to_numpy(np.int64)
-    )
+    return Side(incidence.column_label, incidence.columns, incidence.column_names, sets, users.to_numpy(np.int64))
 
 
 def _advice(contexts: Contexts, density: float, similarity: float, users: int, pairing: Pairing) -> str:
     """The first of some ever looser thresholds that give triclusters."""
     for looser in (0.25, 0.2, 3), (0.1, 0.1, 3), (0.1, 0.05, 3), (0.05, 0.02, 2), (0, 0, 2), (0, 0, 1):
-        density, similarity, users = (
-            min(density, looser[0]),
-            min(similarity, looser[1]),
-            min(users, looser[2]),
-        )
+        density, similarity, users = (min(density, looser[0]), min(similarity, looser[1]), min(users, looser[2]))
         try:
             frame = contexts.candidates(density, similarity, users, pairing).frame
         except TooManyError:
-            return (
-                "Much lower thresholds give too many to list: lower min_similarity and min_density by steps."
-            )
+            return "Much lower thresholds give too many to list: lower min_similarity and min_density by steps."
         if count := len(np.unique(contexts.identities(frame))):
             return (
                 f"min_density {density:g}, min_similarity {similarity:g} and min_users {users} "
@@ -130,9 +118,7 @@ def _filled(users: Side, interests: Side, groups: Side) -> np.ndarray:
             "Raise min_density (--min-density) or min_similarity (--min-similarity)."
         )
     cuts = np.append(np.flatnonzero(np.diff(users.which, prepend=-1)), len(users.which))
-    blocks = [
-        cuts[start : stop + 1] for start, stop in blocks_of(len(cuts) - 1, 1 if steps > 1e8 else len(cuts))
-    ]
+    blocks = [cuts[start : stop + 1] for start, stop in blocks_of(len(cuts) - 1, 1 if steps > 1e8 else len(cuts))]
     shared = [(*arrays(side.sets)[:2], side.which.copy()) for side in (users, interests, groups)]
     widths = len(interests.ids), len(groups.ids)
     parts = map_blocks(_count_triples, blocks, *shared, *widths, description="Measuring triclusters")

@@ -19,9 +19,7 @@ def reverse(layer: Layer, *, called: str | None = None) -> Layer:
     if not layer.directed:
         raise InputError(f'The layer "{layer.name}" is undirected, so it has no direction to reverse.')
     name = f"{layer.name}_reversed" if called is None else called
-    return derived_layer(
-        layer.matrix.T.tocsr(), layer.ids, [layer], name=name, directed=True, explicit=layer.explicit
-    )
+    return derived_layer(layer.matrix.T.tocsr(), layer.ids, [layer], name=name, directed=True, explicit=layer.explicit)
 
 
 @analysis
@@ -44,17 +42,13 @@ def symmetrise(
     else:
         matrix = there.maximum(back) if combine == "max" else there.minimum(back)
     if layer.n_edges and not matrix.nnz:
-        raise InputError(
-            f'No tie of "{layer.name}" is returned, so "min" leaves none. Change combine (--combine).'
-        )
+        raise InputError(f'No tie of "{layer.name}" is returned, so "min" leaves none. Change combine (--combine).')
     name = f"{layer.name}_symmetric" if called is None else called
     return derived_layer(matrix, layer.ids, [layer], name=name, directed=False, explicit=layer.explicit)
 
 
 @analysis
-def threshold(
-    layer: Layer, *, min_weight: Positive = 2.0, binary: bool = False, called: str | None = None
-) -> Layer:
+def threshold(layer: Layer, *, min_weight: Positive = 2.0, binary: bool = False, called: str | None = None) -> Layer:
     """Keep the ties of a layer that weigh enough.
 
     Args:
@@ -72,6 +66,4 @@ def threshold(
     matrix.data = kept * (1.0 if binary else matrix.data)
     matrix.eliminate_zeros()
     name = f"{layer.name}_strong" if called is None else called
-    return derived_layer(
-        matrix, layer.ids, [layer], name=name, directed=layer.directed, explicit=layer.explicit
-    )
+    return derived_layer(matrix, layer.ids, [layer], name=name, directed=layer.directed, explicit=layer.explicit)

@@ -53,33 +53,20 @@ def shared(
     starts = np.flatnonzero(np.diff(np.cumsum(pairs) // _BLOCK_PAIRS, prepend=-1)).tolist()
     blocks = zip(starts, [*starts[1:], len(pairs)], strict=False)
     parts = list(
-        map_blocks(
-            _ties, blocks, has, members, sizes[kept], min_shared, weighting, description="Pairing members"
-        )
+        map_blocks(_ties, blocks, has, members, sizes[kept], min_shared, weighting, description="Pairing members")
     )
     if not any(part.nnz for part in parts):
         raise InputError(
             f'No two entities share {min_shared:,} or more of "{incidence.name}"'
-            + (
-                f" with at most {max_members:,} members. Raise max_members (--max-members)."
-                if max_members
-                else "."
-            )
+            + (f" with at most {max_members:,} members. Raise max_members (--max-members)." if max_members else ".")
             + (" Lower min_shared (--min-shared)." if min_shared > 1 else "")
         )
     name = f"shared_{incidence.name}" if called is None else called
-    return derived_layer(
-        sp.vstack(parts), incidence.rows, [incidence], name=name, directed=False, explicit=False
-    )
+    return derived_layer(sp.vstack(parts), incidence.rows, [incidence], name=name, directed=False, explicit=False)
 
 
 def _ties(
-    block: tuple[int, int],
-    has: sp.csr_array,
-    members: sp.csr_array,
-    sizes: np.ndarray,
-    min_shared: int,
-    weighting: str,
+    block: tuple[int, int], has: sp.csr_array, members: sp.csr_array, sizes: np.ndarray, min_shared: int, weighting: str
 ) -> sp.csr_array:
     """The weights of a block's rows on all later rows."""
     start, stop = block
@@ -111,9 +98,7 @@ def _refuse_explosion(
         found = f"compare {total:,.0f} pairs of members, and the limit is {MAX_PAIRS:,}"
     else:
         rows = np.searchsorted(np.cumsum(pairs), (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * 2 * total)
-        ties = total * np.mean(
-            [(((has[[row]] @ members).data >= min_shared).sum() - 1) / pairs[row] for row in rows]
-        )
+        ties = total * np.mean([(((has[[row]] @ members).data >= min_shared).sum() - 1) / pairs[row] for row in rows])
         if ties <= MAX_TIES:
             return
         found = f"make about {ties:,.0f} ties, and the limit is {MAX_TIES:,}"

@@ -45,9 +45,7 @@ def centrality(layers: Layers, *, damping: Share = 0.85) -> "Centrality":
         damping: The chance that PageRank's walker follows a tie, and does not jump to a random node.
     """
     if damping > _MOST_DAMPING:
-        raise InputError(
-            f"damping (--damping) is {damping}: above {_MOST_DAMPING} PageRank may never settle."
-        )
+        raise InputError(f"damping (--damping) is {damping}: above {_MOST_DAMPING} PageRank may never settle.")
     given = as_layers(layers)
     tied = [layer for layer in given if layer.n_nodes]
     ids = union(layer.ids for layer in tied)
@@ -141,9 +139,7 @@ class Centrality(Result):
                 f"against {least.exclusive_share:.0%} of those in {least.layer}."
             )
             everywhere = int((self.entities["layer_count"] == len(layers)).sum())
-            found.append(
-                f"{everywhere:,} of {len(self.entities):,} entities have ties in all {len(layers)} layers."
-            )
+            found.append(f"{everywhere:,} of {len(self.entities):,} entities have ties in all {len(layers)} layers.")
         return found
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:

@@ -47,23 +47,14 @@ def correlate(
     """
     given = as_layers(layers)
     check_nodes(nodes, [layer.ids for layer in given])
-    qap = Qap(
-        nodes=nodes,
-        binary=binary,
-        diagonal=diagonal,
-        alternative=alternative,
-        n_resamples=n_resamples,
-        rng=rng,
-    )
+    qap = Qap(nodes=nodes, binary=binary, diagonal=diagonal, alternative=alternative, n_resamples=n_resamples, rng=rng)
     pairs = list(itertools.combinations(given, 2))
     table, nulls = qap.compare([(one, other, (one.ids, other.ids)) for one, other in pairs])
     names = [(one.name, other.name) for one, other in pairs]
     table = pd.concat([pd.DataFrame(names, columns=_PAIR, dtype="str"), table], axis=1)
     table.insert(5, "p_holm", holm(table["p_value"]))
     table.insert(8, "agreement", verdicts.agreement(table, n_resamples))
-    table.insert(
-        table.columns.get_loc("shared_ties"), "node_overlap", [_node_overlap(*pair) for pair in pairs]
-    )
+    table.insert(table.columns.get_loc("shared_ties"), "node_overlap", [_node_overlap(*pair) for pair in pairs])
     windows = drift.follow(given, qap)
     return Correlations(
         table=table,
@@ -137,9 +128,7 @@ class Correlations(Result):
         turned = ["transposed_correlation"] if ranked["transposed_p_value"].notna().any() else []
         shown = {"Correlation of each pair": ranked[[*_PAIR, *tested, "p_holm", *turned, "agreement"]]}
         if len(self.drift):
-            shown["Drift, each series on one set of nodes"] = self.drift[
-                ["window", "against", "partial", *tested]
-            ]
+            shown["Drift, each series on one set of nodes"] = self.drift[["window", "against", "partial", *tested]]
         overlap = ["node_overlap", "shared_ties", "tie_overlap"]
         return shown | {"Overlap of each pair": ranked[[*_PAIR, *overlap]]}
 

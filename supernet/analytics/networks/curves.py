@@ -20,10 +20,7 @@ Mode = Literal["in", "out", "total"]
 
 def degree_distribution(layer: Layer, mode: Mode) -> pd.DataFrame:
     """How many nodes have each degree, and the share that has it or more."""
-    outgoing, incoming = (
-        np.diff(layer.matrix.indptr),
-        np.bincount(layer.matrix.indices, minlength=layer.n_nodes),
-    )
+    outgoing, incoming = (np.diff(layer.matrix.indptr), np.bincount(layer.matrix.indices, minlength=layer.n_nodes))
     by_mode = {"out": outgoing, "in": incoming, "total": outgoing + incoming * layer.directed}
     degrees, counts = np.unique(by_mode[mode].astype(np.int64), return_counts=True)
     at_least = counts[::-1].cumsum()[::-1] / max(layer.n_nodes, 1)
@@ -69,25 +66,17 @@ def similarity_by_distance(layer: Layer, interests: Incidence, exact: bool | Non
     shuffled[holders] = stream(rng, "profiles").permutation(holders)
 
     def search(rows: sp.csr_array) -> tuple[Sweep, pd.DataFrame]:
-        found = sweep(
-            sum_cosines, sources, layer.matrix.indptr, layer.matrix.indices, rows, exact=exact, rng=rng
-        )
+        found = sweep(sum_cosines, sources, layer.matrix.indptr, layer.matrix.indices, rows, exact=exact, rng=rng)
         pairs, cosines = found.totals[..., 0], found.totals[..., 1]
         similarity, error = found.ratio(cosines, pairs)
-        columns = {
-            "pairs": pairs.mean(axis=1).round().astype(np.int64),
-            "similarity": similarity,
-            "error": error,
-        }
+        columns = {"pairs": pairs.mean(axis=1).round().astype(np.int64), "similarity": similarity, "error": error}
         return found, pd.DataFrame(columns).rename_axis("distance")
 
     found, table = search(profiles)
     exact = found.exact  # so that the shuffled curve is on the same pairs
     table["null_similarity"] = search(profiles[shuffled])[1]["similarity"]
     all_pairs = len(holders) * (len(holders) - 1)
-    overall = (
-        max(np.square(profiles.sum(axis=0)).sum() - len(holders), 0) / all_pairs if all_pairs else np.nan
-    )
+    overall = max(np.square(profiles.sum(axis=0)).sum() - len(holders), 0) / all_pairs if all_pairs else np.nan
     return table[table["pairs"] > 0].assign(global_mean=overall, exact=found.exact).reset_index()
 
 

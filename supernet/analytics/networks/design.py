@@ -31,9 +31,7 @@ class Design:
         self.diagonals = np.zeros((n, len(terms)))
         for place, term in enumerate(terms):
             self.diagonals[:, place] = term.left.multiply(term.right).sum(axis=1)
-            sums.append(
-                (term.left.sum(axis=0) * term.right.sum(axis=0)).sum() - self.diagonals[:, place].sum()
-            )
+            sums.append((term.left.sum(axis=0) * term.right.sum(axis=0)).sum() - self.diagonals[:, place].sum())
         if terms:
             left = canonical(sp.hstack([term.left for term in terms]))
             right = canonical(sp.hstack([term.right for term in terms]))
@@ -42,9 +40,7 @@ class Design:
             self.term_of = np.repeat(np.arange(len(terms)), [term.left.shape[1] for term in terms])
             self.steps += right.nnz * (2 * len(self.fixed.indices) + 3 * left.nnz) // n + n * len(terms) ** 2
         self.sums = np.array(sums)
-        self.means = self.sums / self.pairs + np.array(
-            [0] * (1 + len(layers)) + [term.offset for term in terms]
-        )
+        self.means = self.sums / self.pairs + np.array([0] * (1 + len(layers)) + [term.offset for term in terms])
 
 
 def cross_products(orders: np.ndarray, design: Design) -> np.ndarray:
@@ -59,9 +55,7 @@ def cross_products(orders: np.ndarray, design: Design) -> np.ndarray:
         factors = *design.rows, design.term_of
         sums[:, :layers, 1 + layers :] = _cells_by_factors(forward, tuple(design.moved), factors, terms)
         sums[:, layers:, : 1 + layers] = _cells_by_factors(backward, tuple(design.fixed), factors, terms).mT
-        sums[:, layers:, 1 + layers :] = _factors_by_factors(
-            forward, design.columns, factors, design.diagonals
-        )
+        sums[:, layers:, 1 + layers :] = _factors_by_factors(forward, design.columns, factors, design.diagonals)
     return sums
 
 
@@ -107,9 +101,7 @@ def _cells_by_factors(orders: np.ndarray, cells: tuple, factors: tuple, terms: i
 
 
 @njit(cache=True, nogil=True)
-def _factors_by_factors(
-    orders: np.ndarray, columns: tuple, factors: tuple, diagonals: np.ndarray
-) -> np.ndarray:
+def _factors_by_factors(orders: np.ndarray, columns: tuple, factors: tuple, diagonals: np.ndarray) -> np.ndarray:
     """The sums of one[i, j] x other[p(i), p(j)] for each two terms: for each two of their factor columns,
     the product of the left ones times that of the right ones, less what the diagonals add."""
     (left_columns, right_columns), (left, right, term_of) = columns, factors
@@ -121,9 +113,7 @@ def _factors_by_factors(
     for lane in range(len(orders)):
         for factor in range(len(term_of)):
             left_count = _column_products(factor, orders[lane], left_columns, left, lefts, left_met, seen)
-            right_count = _column_products(
-                factor, orders[lane], right_columns, right, rights, right_met, seen
-            )
+            right_count = _column_products(factor, orders[lane], right_columns, right, rights, right_met, seen)
             for other in left_met[:left_count]:
                 sums[lane, term_of[factor], term_of[other]] += lefts[other] * rights[other]
                 lefts[other] = 0
@@ -139,13 +129,7 @@ def _factors_by_factors(
 
 @njit(cache=True, nogil=True)
 def _column_products(
-    factor: int,
-    order: np.ndarray,
-    columns: tuple,
-    rows: tuple,
-    products: np.ndarray,
-    met: np.ndarray,
-    seen: np.ndarray,
+    factor: int, order: np.ndarray, columns: tuple, rows: tuple, products: np.ndarray, met: np.ndarray, seen: np.ndarray
 ) -> np.int64:
     """Add one permuted column's product with each column to `products`, and list those it meets in `met`."""
     (column_starts, nodes, column_values), (row_starts, factors, row_values) = columns, rows

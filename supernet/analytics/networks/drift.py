@@ -27,9 +27,7 @@ def follow(layers: list[Layer], qap: Qap) -> pd.DataFrame:
     and r does not move merely because other people were active.
     """
     series: dict[str, list[Layer]] = {}
-    for layer in sorted(
-        filter(_is_window, layers), key=lambda layer: (layer.properties["series"], _span(layer))
-    ):
+    for layer in sorted(filter(_is_window, layers), key=lambda layer: (layer.properties["series"], _span(layer))):
         series.setdefault(layer.properties["series"], []).append(layer)
     ids = {name: union(window.ids for window in windows) for name, windows in series.items()}
     rows, pairs = [], []
@@ -65,11 +63,9 @@ def findings(drift: pd.DataFrame) -> list[str]:
         weighted, binary = (curve[column].to_numpy() for column in ("correlation", "binary_correlation"))
         trends = _trend(weighted), _trend(binary)
         if trends[0] == trends[1]:
-            verdict = {
-                1: "agrees more and more",
-                0: "shows no trend in its agreement",
-                -1: "agrees less and less",
-            }[trends[0]]
+            verdict = {1: "agrees more and more", 0: "shows no trend in its agreement", -1: "agrees less and less"}[
+                trends[0]
+            ]
             caution = ""
         else:
             verdict = "shows no firm trend in its agreement"
@@ -98,14 +94,10 @@ def _span(window: Layer) -> tuple:
     return window.properties["start"], window.properties["end"]
 
 
-def _comparisons(
-    series: dict[str, list[Layer]], lasting: list[Layer]
-) -> Iterator[tuple[str, str, Layer, Layer]]:
+def _comparisons(series: dict[str, list[Layer]], lasting: list[Layer]) -> Iterator[tuple[str, str, Layer, Layer]]:
     for name, other in itertools.combinations(series, 2):
         at = {_span(window): window for window in series[other]}
-        yield from (
-            (name, other, window, at[_span(window)]) for window in series[name] if _span(window) in at
-        )
+        yield from ((name, other, window, at[_span(window)]) for window in series[name] if _span(window) in at)
     for name, layer in itertools.product(series, lasting):
         yield from ((name, layer.name, window, layer) for window in series[name])
     for name, windows in series.items():

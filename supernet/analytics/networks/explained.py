@@ -50,12 +50,7 @@ class Regression(Result):
 
     def to_pandas(self) -> pd.DataFrame:
         """The terms, each with the fit's R squared and counts."""
-        fit = {
-            "r_squared": self.r_squared,
-            "nodes": self.nodes,
-            "left_out": self.left_out,
-            "dyads": self.dyads,
-        }
+        fit = {"r_squared": self.r_squared, "nodes": self.nodes, "left_out": self.left_out, "dyads": self.dyads}
         return self.table.assign(**fit)
 
     def tables(self, top: int = TOP) -> dict[str, pd.DataFrame]:
@@ -74,12 +69,8 @@ class Regression(Result):
         tested = self.table.dropna(subset="p_value")
         tested = tested.sort_values("standardised", key=np.abs, ascending=False, kind="stable")
         clear, unclear = tested[tested["p_value"] <= LEVEL], tested[tested["p_value"] > LEVEL]
-        said = [
-            f"{row.term} ({number(row.coefficient)}, p = {row.p_value:.2g})" for row in clear.itertuples()
-        ]
-        matter = (
-            f"; beyond chance, strongest first: {listing(said, 3)}" if said else "; no term is beyond chance"
-        )
+        said = [f"{row.term} ({number(row.coefficient)}, p = {row.p_value:.2g})" for row in clear.itertuples()]
+        matter = f"; beyond chance, strongest first: {listing(said, 3)}" if said else "; no term is beyond chance"
         found = [
             f"On {self.nodes:,} nodes the terms explain {100 * self.r_squared:.3g}% of the variance of "
             f"{self.layer}{matter if len(tested) else ''}.",
@@ -103,9 +94,7 @@ class Regression(Result):
                 continue
             row = clear.loc[clear["t_value"].abs().idxmax()]
             single = f"shows nothing (p = {pooled:.2g}), yet" if pooled > LEVEL else "mixes opposite effects:"
-            plain = (
-                f"; {row['density']:.2%} of them are tied, against {row['mixed_density']:.2%} of mixed pairs"
-            )
+            plain = f"; {row['density']:.2%} of them are tied, against {row['mixed_density']:.2%} of mixed pairs"
             alike = (row["density"] > row["mixed_density"]) == (row["coefficient"] > 0)
             yield (
                 f'The term "same {attribute}" {single} pairs with {row["term"]} have '
@@ -114,9 +103,7 @@ class Regression(Result):
             )
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:
-        frame = (
-            self.table.iloc[1 : 1 + len(self.predictors)].dropna(subset="coefficient").drop(columns="note")
-        )
+        frame = self.table.iloc[1 : 1 + len(self.predictors)].dropna(subset="coefficient").drop(columns="note")
         frame = frame.rename(columns={"term": "source"})
         frame = frame.assign(target=self.layer, r_squared=self.r_squared, nodes=self.nodes)
         return Graph(ties=(Ties("PREDICTS", "Layer", "Layer", frame),))

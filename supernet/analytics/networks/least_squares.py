@@ -47,9 +47,7 @@ class Moments:
         self.spread = np.sqrt(np.where(self.varies, squares, np.nan))
         scale = np.outer(self.spread, self.spread)
         self.observed = (raw - expected) / scale
-        null = permuted(
-            cross_products, design, n=design.n, steps=design.steps, n_resamples=n_resamples, rng=rng
-        )
+        null = permuted(cross_products, design, n=design.n, steps=design.steps, n_resamples=n_resamples, rng=rng)
         self.null = (null - expected[1:]) / scale[1:]
 
     def fit(self, names: dict[int, str]) -> Fit:
@@ -69,14 +67,10 @@ class Moments:
         means = self.design.means / self.spread
         intercept = means[0] - betas @ means[kept]
         table.loc[kept, "standardised"] = betas
-        table.loc[[0, *kept], "coefficient"] = (
-            np.append(intercept, betas / self.spread[kept]) * self.spread[0]
-        )
+        table.loc[[0, *kept], "coefficient"] = np.append(intercept, betas / self.spread[kept]) * self.spread[0]
         freedom = self.dyads - len(kept) - 1
         if unexplained < _NOTHING or freedom < 1:
-            table.loc[[0, *kept], "note"] = (
-                "The terms give the response exactly, so there is nothing to test."
-            )
+            table.loc[[0, *kept], "note"] = "The terms give the response exactly, so there is nothing to test."
             return Fit(table, 1.0)
         variances = np.append(1 / self.design.pairs + means[kept] @ inverse @ means[kept], np.diag(inverse))
         t_values = np.append(intercept, betas) / np.sqrt(variances * unexplained / freedom)
@@ -95,9 +89,7 @@ class Moments:
         weights = np.linalg.solve(self.observed[np.ix_(kept, kept)], self.observed[kept, number])
         if 1 - weights @ self.observed[kept, number] > 10 * _NOTHING:
             return ""
-        others = (
-            f'"{names[other]}"' for other, weight in zip(kept, weights, strict=True) if abs(weight) > 1e-6
-        )
+        others = (f'"{names[other]}"' for other, weight in zip(kept, weights, strict=True) if abs(weight) > 1e-6)
         return f"It is collinear with {listing(others)}, so it was left out. Drop one of these terms."
 
     def _null_partials(self, place: int, kept: Sequence[int], inverse: np.ndarray) -> np.ndarray:

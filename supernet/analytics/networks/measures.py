@@ -119,9 +119,7 @@ class Shape:
         if not self.layer.directed:
             return Estimate(0.0, 0.0)
         paths, mutual = self.paths, self._component_sizes - 1
-        returned = (
-            mutual.sum() if paths.sample is None else mutual[paths.sample].mean(axis=1) * paths.population
-        )
+        returned = mutual.sum() if paths.sample is None else mutual[paths.sample].mean(axis=1) * paths.population
         one_way = np.maximum(paths.totals.sum(axis=(0, 2)) - returned, 0)
         return Estimate(*map(float, paths.ratio(one_way, one_way + mutual.sum() / 2)))
 

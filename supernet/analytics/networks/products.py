@@ -42,9 +42,7 @@ class Filter(NamedTuple):
         return cls(starts, words)
 
 
-def shared_cells(
-    orders: np.ndarray, moved: Cells, fixed: Cells, sieve: Filter
-) -> tuple[np.ndarray, np.ndarray]:
+def shared_cells(orders: np.ndarray, moved: Cells, fixed: Cells, sieve: Filter) -> tuple[np.ndarray, np.ndarray]:
     """For each permutation p, the sums of moved[i, j] x fixed[p(i), p(j)], and how many cells they share.
 
     The sums are indexed by permutation, moved layer and fixed layer. The time is that of a pass over `moved`.
@@ -53,9 +51,7 @@ def shared_cells(
 
 
 @njit(cache=True, nogil=True)
-def _sum_shared_cells(
-    orders: np.ndarray, moved: tuple, fixed: tuple, starts: np.ndarray, words: np.ndarray
-) -> tuple:
+def _sum_shared_cells(orders: np.ndarray, moved: tuple, fixed: tuple, starts: np.ndarray, words: np.ndarray) -> tuple:
     (indptr, indices, values), lanes = moved, orders.shape[1]
     sums, shared = np.zeros((lanes, values.shape[1], fixed[2].shape[1])), np.zeros(lanes)
     passed, count = np.empty((_WAITING + lanes, 4), np.uint32), np.int64(0)
@@ -92,12 +88,7 @@ def _sum_shared_cells(
 
 @njit(cache=True, nogil=True)
 def _add_found(
-    passed: np.ndarray,
-    count: np.int64,
-    values: np.ndarray,
-    fixed: tuple,
-    sums: np.ndarray,
-    shared: np.ndarray,
+    passed: np.ndarray, count: np.int64, values: np.ndarray, fixed: tuple, sums: np.ndarray, shared: np.ndarray
 ) -> None:
     """Search for the cells that passed the filter, and add the products of those that are there."""
     indptr, indices, fixed_values = fixed

@@ -56,9 +56,7 @@ def profile(
     for layer in tied:
         others = [other for other in tied if other is not layer]
         shared = layer, curves.facing(layer, mode), others, rng
-        real, *nulls = map_blocks(
-            _traced, [None, *range(n_resamples)], *shared, description=f"Rewiring {layer.name}"
-        )
+        real, *nulls = map_blocks(_traced, [None, *range(n_resamples)], *shared, description=f"Rewiring {layer.name}")
         degrees[layer.name,] = curves.degree_distribution(layer, mode)
         neighbours[layer.name,], *pairs = (_beside(*tables) for tables in zip(real, *nulls, strict=True))
         common |= {(other.name, layer.name): pair for other, pair in zip(others, pairs, strict=True)}
@@ -68,15 +66,11 @@ def profile(
     similarity = _stacked(similar, ["layer"], by_distance)
     notes = [f"{layer.name} has no ties." for layer in given if not layer.n_nodes]
     if unmatched := [name for (name,), table in similar.items() if table.empty]:
-        notes.append(
-            f"No similarity by distance in {listing(unmatched)}: no two connected nodes have interests."
-        )
+        notes.append(f"No similarity by distance in {listing(unmatched)}: no two connected nodes have interests.")
     if sampled := [name for (name,), table in similar.items() if not table["exact"].all()]:
         notes.append(f"Similarity by distance in {listing(sampled)} is estimated from {SAMPLE:,} sources.")
     if apart := [" and ".join(pair) for pair, table in common.items() if table.empty]:
-        notes.append(
-            f"No common neighbourhood for {listing(apart)}: the first has no tie among their common nodes."
-        )
+        notes.append(f"No common neighbourhood for {listing(apart)}: the first has no tie among their common nodes.")
     if interests is not None and interests.from_actions:
         notes.append(FROM_ACTIONS)
     return Profile(
@@ -90,9 +84,7 @@ def profile(
     )
 
 
-def _traced(
-    draw: int | None, layer: Layer, facing: Layer, others: list[Layer], rng: Seed
-) -> list[pd.DataFrame]:
+def _traced(draw: int | None, layer: Layer, facing: Layer, others: list[Layer], rng: Seed) -> list[pd.DataFrame]:
     """The curves that change when this layer is rewired: in one draw, or as it is for None."""
 
     @cache

@@ -127,9 +127,7 @@ class _Side:
         weights, ties = self.matrix.data, self.matrix.nnz
         self.sums = np.array([weights.sum(), ties])
         mean = self.sums[0] / pairs
-        squares = np.array(
-            [np.square(weights - mean).sum() + (pairs - ties) * mean**2, ties * (1 - ties / pairs)]
-        )
+        squares = np.array([np.square(weights - mean).sum() + (pairs - ties) * mean**2, ties * (1 - ties / pairs)])
         self.spread = np.sqrt(np.where(squares > 0, squares, np.nan))
 
 

@@ -60,18 +60,12 @@ def regress(
     """
     response, layers = _checked(layer, predictors)
     if not (layers or same or within or sender or receiver or similarity):
-        raise InputError(
-            "There is nothing to explain it by. Give another layer, or a term such as same (--same)."
-        )
+        raise InputError("There is nothing to explain it by. Give another layer, or a term such as same (--same).")
     if similarity and interests is None:
-        raise InputError(
-            "similarity (--similarity) needs interests. Load some, or pass them as an Incidence."
-        )
+        raise InputError("similarity (--similarity) needs interests. Load some, or pass them as an Incidence.")
     indexes = [response.ids, *(other.ids for other in layers if other.n_nodes)]
     check_nodes(nodes, indexes)
-    values = terms.attribute_columns(
-        attributes, [*same, *within, *sender, *receiver], chosen_nodes(nodes, indexes)
-    )
+    values = terms.attribute_columns(attributes, [*same, *within, *sender, *receiver], chosen_nodes(nodes, indexes))
     complete = values.notna().all(axis=1).to_numpy()
     if similarity and interests is not None:
         complete = complete & (np.diff(interests.on(values.index).indptr) > 0)
@@ -117,9 +111,7 @@ def regress(
     numbers = {term: number for number, term in enumerate(every, 1 + len(layers))}
 
     def fit(chosen: list[terms.Term]) -> Fit:
-        return moments.fit(
-            dict(enumerate(result.predictors, 1)) | {numbers[term]: term.name for term in chosen}
-        )
+        return moments.fit(dict(enumerate(result.predictors, 1)) | {numbers[term]: term.name for term in chosen})
 
     main = fit(asked)
     pooled_few = [pooled[name] for name in few]
@@ -127,9 +119,7 @@ def regress(
     rows = []
     for name, parts in split.items():
         pooled_p = main.table.loc[numbers[pooled[name]], "p_value"] if name in pooled else np.nan
-        for (term, members), densities in zip(
-            parts, _densities(ties, [part[1] for part in parts]), strict=True
-        ):
+        for (term, members), densities in zip(parts, _densities(ties, [part[1] for part in parts]), strict=True):
             fitted = by_value.loc[numbers[term], ["coefficient", "t_value", "p_value"]]
             rows.append((name, term.name, len(members), *densities, *fitted, pooled_p))
     return _finished(replace(result, categories=pd.DataFrame(rows, columns=CATEGORY_COLUMNS)), main, notes)
@@ -142,9 +132,7 @@ def _checked(layer: Layer, predictors: Layers) -> tuple[Layer, list[Layer]]:
         raise InputError(f"A regression explains one layer, and {len(responses)} were given.")
     response = responses[0]
     others = [
-        one
-        for one in as_layers(predictors)
-        if one.name != response.name or one.fingerprint != response.fingerprint
+        one for one in as_layers(predictors) if one.name != response.name or one.fingerprint != response.fingerprint
     ]
     return response, as_layers([response, *others])[1:]
 
@@ -157,9 +145,7 @@ def _notes(response: Layer, symmetric: bool, n: int, candidates: int, nodes: Nod
             'predictor. To fit on more, choose fewer predictors or set nodes (--nodes) to "union".'
         )
     if n < candidates:
-        notes.append(
-            f"{candidates - n:,} of {candidates:,} nodes lack an attribute or interests, and are left out."
-        )
+        notes.append(f"{candidates - n:,} of {candidates:,} nodes lack an attribute or interests, and are left out.")
     if not symmetric and not response.directed:
         notes.append(f"A predictor is directed, so each pair of {response.name} counts both ways.")
     return notes

@@ -52,11 +52,7 @@ class Sweep:
 
 
 def sweep(
-    search: Callable[..., tuple[np.ndarray, int]],
-    sources: np.ndarray,
-    *shared: Any,
-    exact: bool | None,
-    rng: Seed,
+    search: Callable[..., tuple[np.ndarray, int]], sources: np.ndarray, *shared: Any, exact: bool | None, rng: Seed
 ) -> Sweep:
     """Run `search` from all of `sources`, or from a sample if `exact` is False or, for None, all are slow.
 

@@ -58,9 +58,7 @@ def significance(
             rows += [{"layer": layer.name, "measure": name, "note": "It has no ties."} for name in measures]
             continue
         shape, shared = Shape(layer, exact, rng), (layer, measures, exact, rng)
-        draws = map_blocks(
-            _measure_rewired, range(n_resamples), *shared, description=f"Rewiring {layer.name}"
-        )
+        draws = map_blocks(_measure_rewired, range(n_resamples), *shared, description=f"Rewiring {layer.name}")
         *columns, kept = np.array(list(draws)).T
         for name, null in zip(measures, columns, strict=True):
             observed, error = shape.measure(name)
@@ -73,9 +71,7 @@ def significance(
     return Significance(table=table, null_distributions=nulls, notes=_notes(table, lowest))
 
 
-def _measure_rewired(
-    draw: int, layer: Layer, measures: list[str], exact: bool | None, rng: Seed
-) -> list[float]:
+def _measure_rewired(draw: int, layer: Layer, measures: list[str], exact: bool | None, rng: Seed) -> list[float]:
     """The measures of one rewired layer, then the share of the real ties that it has."""
     rewired = null_layer(layer, draw, rng)
     shape = Shape(rewired, exact, rng)
@@ -106,9 +102,7 @@ def _notes(table: pd.DataFrame, lowest: float) -> tuple[str, ...]:
     for (why, measure), rows in table[table["note"] != ""].groupby(["note", "measure"], sort=False):
         notes.append(f"No test of {measure} in {listing(rows['layer'])}. {why}")
     if len(rigid := table.loc[table["ties_kept"] > 0.5, "layer"].unique()):
-        notes.append(
-            f"The degrees of {listing(rigid)} leave little to chance: rewiring keeps most of the ties."
-        )
+        notes.append(f"The degrees of {listing(rigid)} leave little to chance: rewiring keeps most of the ties.")
     return tuple(notes)
 
 
@@ -142,9 +136,7 @@ class Significance(Result):
                 f"{number(row['observed'])} against {number(row['null_mean'])} when rewired "
                 f"(standard deviation {number(row['null_sd'])}, p = {row['p_value']:.2g})."
             )
-        return found[:4] or [
-            "No measure could be tested: each is undefined, or the same in every rewired layer."
-        ]
+        return found[:4] or ["No measure could be tested: each is undefined, or the same in every rewired layer."]
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:
         wide = self.table.pivot(index="layer", columns="measure", values=["null_mean", "z_score", "p_value"])

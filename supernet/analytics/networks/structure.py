@@ -52,12 +52,7 @@ def describe(layers: Layers, *, exact: bool | None = None, rng: Seed = 0) -> "St
 
 def _measured(layer: Layer, shape: Shape) -> dict[str, Any]:
     n = layer.n_nodes
-    row: dict[str, Any] = {
-        "layer": layer.name,
-        "directed": layer.directed,
-        "nodes": n,
-        "edges": layer.n_edges,
-    }
+    row: dict[str, Any] = {"layer": layer.name, "directed": layer.directed, "nodes": n, "edges": layer.n_edges}
     if not n:
         return row | dict.fromkeys(_COUNTS, 0) | {"exact": True, "note": "It has no ties to measure."}
     found = {name: shape.measure(name) for name in get_args(Measure)}
@@ -109,10 +104,7 @@ class Structure(Result):
         directed = table[table["directed"]]
         for measure, rows in ("transitivity", table), ("reciprocity", directed), ("hierarchy", directed):
             ranked = rows.dropna(subset=measure).sort_values(measure, kind="stable").to_dict("records")
-            said = [
-                f"{with_error(row[measure], row.get(f'{measure}_error', 0))} in {row['layer']}"
-                for row in ranked
-            ]
+            said = [f"{with_error(row[measure], row.get(f'{measure}_error', 0))} in {row['layer']}" for row in ranked]
             if len({number(row[measure]) for row in ranked}) > 1:
                 found.append(f"{measure.capitalize()} runs from {said[0]} to {said[-1]}.")
             elif said:

@@ -39,9 +39,7 @@ def attribute_columns(attributes: pd.DataFrame | None, names: Sequence[str], ids
             raise unknown("attribute", name, frame.columns)
     for kind, index in ("entity", frame.index), ("column", frame.columns):
         if index.has_duplicates:
-            raise InputError(
-                f'The attributes have the {kind} "{index[index.duplicated()][0]}" more than once.'
-            )
+            raise InputError(f'The attributes have the {kind} "{index[index.duplicated()][0]}" more than once.')
     return frame[list(dict.fromkeys(names))].reindex(ids)
 
 
@@ -54,9 +52,7 @@ def categories(values: pd.Series) -> dict[str, np.ndarray]:
 def same(values: pd.Series) -> Term:
     """1 for a pair with equal values."""
     codes, kinds = pd.factorize(values.astype("str"))
-    members = sp.csr_array(
-        (np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape=(len(codes), len(kinds))
-    )
+    members = sp.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape=(len(codes), len(kinds)))
     return Term(f"same {values.name}", members, members)
 
 
@@ -80,9 +76,7 @@ def ends(values: pd.Series, end: str) -> list[Term]:
     if values.dtype.kind in "iuf":
         columns = {str(values.name): values.to_numpy(dtype=np.float64)}
         if not np.isfinite(values).all():
-            raise InputError(
-                f'Attribute "{values.name}" is infinite for "{values.abs().idxmax()}". Correct it.'
-            )
+            raise InputError(f'Attribute "{values.name}" is infinite for "{values.abs().idxmax()}". Correct it.')
     else:
         kinds = categories(values)
         _check_categories(values, len(kinds))

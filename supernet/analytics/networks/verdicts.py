@@ -80,9 +80,7 @@ def findings(ranked: pd.DataFrame, alternative: str) -> list[str]:
             f"{_figures(row)}; the binary p is {row.binary_p_value:.2g}."
         )
     lowest = list(tested.itertuples())[-1]
-    return found or [
-        f"No two layers oppose beyond chance; the lowest are {_pair(lowest)}: {_figures(lowest)}."
-    ]
+    return found or [f"No two layers oppose beyond chance; the lowest are {_pair(lowest)}: {_figures(lowest)}."]
 
 
 def _apart(tested: pd.DataFrame) -> list[str]:
@@ -93,17 +91,12 @@ def _apart(tested: pd.DataFrame) -> list[str]:
     alone = best.index[best == 0]
     faint = best.index[(best > 0) & (best < _FAINT * best.median())]
     found = []
-    for names, words in (
-        (alone, "with no other layer beyond chance"),
-        (faint, "only faintly with any other layer"),
-    ):
+    for names, words in ((alone, "with no other layer beyond chance"), (faint, "only faintly with any other layer")):
         if len(names):
             own = tested[tested["layer_a"].isin(names) | tested["layer_b"].isin(names)]
             row = next(own.itertuples())
             verb, whose = ("agrees", "its") if len(names) == 1 else ("agree", "their")
-            found.append(
-                f"{listing(names)} {verb} {words}: {whose} best pair, {_pair(row)}, has {_figures(row)}."
-            )
+            found.append(f"{listing(names)} {verb} {words}: {whose} best pair, {_pair(row)}, has {_figures(row)}.")
     return found
 
 
@@ -119,7 +112,5 @@ def _figures(row: Any) -> str:
         weighted, binary = row.correlation, row.binary_correlation
         corrected = f", {row.p_holm:.2g} after Holm's correction" if row.p_holm != row.p_value else ""
         test = f"(p = {row.p_value:.2g}{corrected})"
-    also = (
-        "" if np.isnan(binary) or np.isclose(weighted, binary) else f" weighted and {number(binary)} binary"
-    )
+    also = "" if np.isnan(binary) or np.isclose(weighted, binary) else f" weighted and {number(binary)} binary"
     return f"r = {number(weighted)}{also} on {row.nodes:,} nodes {test}"

@@ -79,9 +79,7 @@ def tune(task: Task, rng: int) -> Blend:
     sizes = np.diff(task.has.indptr)
     prior = np.full((3, len(scales) + 1, 2), 1 / (len(scales) + 1))
     blend = Blend(scales, task.popularity.max(), np.median(sizes[sizes > 0]), prior)
-    design = np.einsum(
-        "ek,eipf->eikpf", blend.kinds(held).astype(np.float32), blend.features(strengths, popularity)
-    )
+    design = np.einsum("ek,eipf->eikpf", blend.kinds(held).astype(np.float32), blend.features(strengths, popularity))
     weights = _likeliest(design.reshape(*offered.shape, prior.size), offered, wanted, prior.ravel())
     return replace(blend, weights=weights.reshape(prior.shape))
 
@@ -90,9 +88,7 @@ def _plain_and_rare(strengths: np.ndarray, popularity: np.ndarray) -> np.ndarray
     return np.stack([strengths, strengths / np.sqrt(1 + popularity)[:, :, None]], axis=-1)
 
 
-def _examples(
-    rows: np.ndarray, task: Task, found: Sequence[Signal], hidden: sp.csr_array
-) -> tuple[np.ndarray, ...]:
+def _examples(rows: np.ndarray, task: Task, found: Sequence[Signal], hidden: sp.csr_array) -> tuple[np.ndarray, ...]:
     """The candidates of the entities that have a hidden item among them. Each entity weighs 1 at most."""
     evidence = [signal.on(rows) for signal in found]
     chosen = candidates(task, rows, evidence, CANDIDATES, CANDIDATES // 2)

@@ -14,9 +14,7 @@ POPULAR = 0.3
 """What the most popular item counts among the proposals, where each signal's strongest counts 1."""
 
 
-def candidates(
-    task: Task, rows: np.ndarray, evidence: Sequence[Evidence], count: int, each: int
-) -> np.ndarray:
+def candidates(task: Task, rows: np.ndarray, evidence: Sequence[Evidence], count: int, each: int) -> np.ndarray:
     """For each entity, the `count` items that are proposed most strongly, or -1 where there are fewer.
 
     Each signal proposes `each` items, and the most popular ones fill the rest.

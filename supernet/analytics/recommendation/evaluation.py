@@ -99,9 +99,7 @@ class Evaluation(Result):
         return {caption: shown.sort_values("recall", ascending=False, kind="stable", ignore_index=True)}
 
     def findings(self) -> list[str]:
-        table = self.table.assign(margin=self.margin("recall"), lead_margin=self.margin("lead")).set_index(
-            "method"
-        )
+        table = self.table.assign(margin=self.margin("recall"), lead_margin=self.margin("lead")).set_index("method")
         blend, rival = table.loc["blend"], table.loc[table["recall"].drop("blend").idxmax()]
         found = (
             f"With {self.parameters['hidden']:.0%} hidden, the default's top "

@@ -61,9 +61,7 @@ def degrees(matrix: sp.csr_array) -> np.ndarray:
     return np.maximum(np.diff(matrix.indptr), 1.0)
 
 
-def scaled(
-    matrix: sp.csr_array, rows: np.ndarray | None = None, columns: np.ndarray | None = None
-) -> sp.csr_array:
+def scaled(matrix: sp.csr_array, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> sp.csr_array:
     """The matrix with each row and each column multiplied by its factor."""
     matrix.sort_indices()  # the two share their indices, so neither may be sorted later
     data = matrix.data if rows is None else matrix.data * rows[row_of_cells(matrix)]
@@ -83,9 +81,7 @@ def _tastes(
     stacked = sp.hstack([weights.power(2), *parts], format="csr")
     columns = task.held.column_names.append(names)
     for confidence, penalty in TASTES:
-        yield Taste.fit(
-            stacked, columns, random, confidence=confidence, penalty=penalty, reflexive=task.of_friends
-        )
+        yield Taste.fit(stacked, columns, random, confidence=confidence, penalty=penalty, reflexive=task.of_friends)
 
 
 def _ridge(task: Task, weights: sp.csr_array) -> Path:
@@ -100,9 +96,7 @@ def _ridge(task: Task, weights: sp.csr_array) -> Path:
     effects[np.abs(effects) < 1e-6] = 0
     square = sp.csr_array(effects)
     square = square * walks.heaviest(abs(square), _affordable(start, square)).sign()
-    onward = sp.csr_array(
-        (square.data, head[square.indices], square.indptr), shape=(len(head), weights.shape[1])
-    )
+    onward = sp.csr_array((square.data, head[square.indices], square.indptr), shape=(len(head), weights.shape[1]))
     return Path(
         name="taken together",
         phrase="Goes together with their " + ("friend{s} {two}" if task.of_friends else "choice of {two}"),
@@ -132,9 +126,7 @@ def _similar_items(task: Task, weights: sp.csr_array) -> Path:
     )
 
 
-def _nearest_items(
-    span: tuple[int, int], start: sp.csr_array, onward: sp.csr_array, kept: int
-) -> sp.csr_array:
+def _nearest_items(span: tuple[int, int], start: sp.csr_array, onward: sp.csr_array, kept: int) -> sp.csr_array:
     return walks.strongest(start[slice(*span)], onward, kept, one_each(np.arange(*span), onward.shape[1]))
 
 

@@ -46,9 +46,7 @@ class Recommendations(Result):
     def preview(self) -> dict[str, pd.DataFrame]:
         few = (self.table["rank"] == 1).sum() <= _LISTED_ENTITIES
         rows = self.table.head(_PREVIEWED) if few else self.table.nlargest(_PREVIEWED, "score")
-        shown = rows.assign(
-            entity=rows["entity"].map(self.entity_names), item=rows["item"].map(self.item_names)
-        )
+        shown = rows.assign(entity=rows["entity"].map(self.entity_names), item=rows["item"].map(self.item_names))
         caption = f"Recommended {self.noun}" + ("" if few else ", the highest scores first")
         return {caption: shown[["entity", "item", "score", "reason"]].reset_index(drop=True)}
 
@@ -71,9 +69,7 @@ class Recommendations(Result):
         return Graph(ties=(Ties("RECOMMENDED", "Entity", self.item_label, ties),))
 
 
-def recommendations(
-    task: Task, k: int, method: Method, entities: Sequence[str] | None, rng: Seed
-) -> Recommendations:
+def recommendations(task: Task, k: int, method: Method, entities: Sequence[str] | None, rng: Seed) -> Recommendations:
     """Fit the method to the whole task, and list the best items of these entities, or of all."""
     held = task.held
     rows = np.arange(len(held.rows)) if entities is None else locate(entities, held.rows, held.row_names)
@@ -96,9 +92,7 @@ def recommendations(
     )
     notes = list(task.notes)
     if short := len(rows) - np.count_nonzero(found.rank == k):
-        notes.append(
-            f"For {short:,} of {len(rows):,} entities, fewer than {k:,} {task.noun} were left to recommend."
-        )
+        notes.append(f"For {short:,} of {len(rows):,} entities, fewer than {k:,} {task.noun} were left to recommend.")
     return Recommendations(
         table=table,
         notes=tuple(notes),

@@ -78,9 +78,7 @@ class Ranker:
         width = max(CANDIDATES, 2 * k)
         if self.blend is None and self.signals and isinstance(path := self.signals[0], Path):
             if (terms := path.terms(rows)) > MAX_TERMS:
-                raise InputError(
-                    f"This method would add {terms:.1e} terms, and the limit is {MAX_TERMS:.0e}. {bound}."
-                )
+                raise InputError(f"This method would add {terms:.1e} terms, and the limit is {MAX_TERMS:.0e}. {bound}.")
             width = max(width, path.nearest // 64)
         blocks = [rows[start:stop] for start, stop in spans(len(rows), max(1, 65_536 // width))] or [rows]
         parts = map_blocks(_rank, blocks, self, k, reasons, description="Ranking")
@@ -113,6 +111,4 @@ def _rank(rows: np.ndarray, ranker: Ranker, k: int, with_reasons: bool) -> Ranki
         reasons = sentences(task, evidence, chosen, first) + "."
         reasons[second >= 0] += " " + sentences(task, evidence, chosen, second)[second >= 0] + "."
     listed = np.nonzero(chosen >= 0)
-    return Ranking(
-        rows[listed[0]], listed[1] + 1, chosen[listed], scores[listed], first[listed], reasons[listed]
-    )
+    return Ranking(rows[listed[0]], listed[1] + 1, chosen[listed], scores[listed], first[listed], reasons[listed])

@@ -38,7 +38,5 @@ def sentences(task: Task, evidence: Sequence[Evidence], chosen: np.ndarray, sign
         if (mine := (signal == position) & (chosen >= 0)).any():
             said[mine] = each.reasons(np.where(mine, chosen, np.int32(-1)))
     mine, verb, everyone = signal == len(evidence), chosen_by(task), len(task.names)
-    said[mine] = [
-        f"{verb} {count:,} of all {everyone:,} entities" for count in task.popularity[chosen[mine]].tolist()
-    ]
+    said[mine] = [f"{verb} {count:,} of all {everyone:,} entities" for count in task.popularity[chosen[mine]].tolist()]
     return said

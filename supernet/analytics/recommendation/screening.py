@@ -67,9 +67,7 @@ def friend_task(friends: Layer, profiles: Incidence | None, network: Supernetwor
     notes: list[str] = []
     sides = _sides(ties, profiles, network, friends.explicit is False, notes)
     if friends.explicit is None and any(map(_from_actions, sides)):
-        notes.append(
-            f'Actions are used. If they made the ties of "{friends.name}", their worth is overrated.'
-        )
+        notes.append(f'Actions are used. If they made the ties of "{friends.name}", their worth is overrated.')
     ids, names = named_union(*((part.rows, part.row_names) for part in (ties, *sides)))
     held = replace(ties, rows=ids, columns=ids, row_names=names, column_names=names, matrix=friends.on(ids))
     return Task(
@@ -108,10 +106,7 @@ def _without_repeats(side: Incidence, other: Incidence) -> Incidence | None:
     if (own * others).nnz >= max(min(own.nnz, others.nnz) / 2, 1):
         kept = np.flatnonzero(positions(side.columns, columns) < 0)
         side = replace(
-            side,
-            columns=side.columns[kept],
-            column_names=side.column_names[kept],
-            matrix=side.matrix[:, kept],
+            side, columns=side.columns[kept], column_names=side.column_names[kept], matrix=side.matrix[:, kept]
         )
     return side if side.matrix.nnz else None
 
@@ -126,9 +121,7 @@ def _from_actions(incidence: Incidence) -> bool:
 
 
 def _left_out(what: str, target: Incidence) -> str:
-    return (
-        f"{what} is not used: it may have been built from the very {plural(target)} that are to be predicted."
-    )
+    return f"{what} is not used: it may have been built from the very {plural(target)} that are to be predicted."
 
 
 def _on(incidence: Incidence, ids: pd.Index, names: pd.Index) -> Incidence:
@@ -137,6 +130,4 @@ def _on(incidence: Incidence, ids: pd.Index, names: pd.Index) -> Incidence:
 
 def _expect(value: object, kind: type, name: str) -> None:
     if not isinstance(value, kind):
-        raise InputError(
-            f"{name} is a {type(value).__name__}. Make it with {kind.__name__}.from_pandas or from_scipy."
-        )
+        raise InputError(f"{name} is a {type(value).__name__}. Make it with {kind.__name__}.from_pandas or from_scipy.")

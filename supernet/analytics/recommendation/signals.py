@@ -85,9 +85,7 @@ class _Paths:
     left: sp.csr_array
 
     def propose(self, count: int, barred: sp.csr_array, standing: np.ndarray) -> sp.csr_array:
-        return walks.strongest(
-            self.left, self.path.onward, count, barred, standing=standing, largest=self.path.largest
-        )
+        return walks.strongest(self.left, self.path.onward, count, barred, standing=standing, largest=self.path.largest)
 
     def strength(self, chosen: np.ndarray) -> np.ndarray:
         if self.path.whole is not None:
@@ -100,14 +98,10 @@ class _Paths:
         return phrases(self.path.phrase, self.path.between, *(part[chosen >= 0] for part in terms))
 
 
-def phrases(
-    phrase: str, names: pd.Index, counts: np.ndarray, firsts: np.ndarray, seconds: np.ndarray
-) -> list[str]:
+def phrases(phrase: str, names: pd.Index, counts: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> list[str]:
     """The phrase for each count of go-betweens, with the names of the strongest two."""
     filled = []
-    for count, first, second in zip(
-        counts.tolist(), names[firsts].tolist(), names[seconds].tolist(), strict=True
-    ):
+    for count, first, second in zip(counts.tolist(), names[firsts].tolist(), names[seconds].tolist(), strict=True):
         two = f"{first} and {second}" if count > 1 else first
         every = f"{first}, {second} and {count - 2:,} more" if count > 2 else two
         filled.append(phrase.format(one=first, two=two, all=every, s="s" * (count > 1)))

@@ -56,9 +56,7 @@ class Task:
         """What these entities cannot be recommended: what they have, and themselves."""
         return self.has[rows] + one_each(rows, len(self.names)) if self.of_friends else self.has[rows]
 
-    def hide(
-        self, share: float, random: np.random.Generator, newcomers: float = 0.0
-    ) -> tuple["Task", sp.csr_array]:
+    def hide(self, share: float, random: np.random.Generator, newcomers: float = 0.0) -> tuple["Task", sp.csr_array]:
         """The task without a random share of its cells, and those cells. A mutual tie is hidden both ways.
 
         A further share of the entities, the `newcomers`, lose all that they have.
@@ -78,16 +76,12 @@ class Task:
 
 def plural(incidence: Incidence) -> str:
     """What an incidence's columns are, as in "similar groups"."""
-    return {"Hobby": "hobbies", "Entity": "ties"}.get(
-        incidence.column_label, f"{incidence.column_label.lower()}s"
-    )
+    return {"Hobby": "hobbies", "Entity": "ties"}.get(incidence.column_label, f"{incidence.column_label.lower()}s")
 
 
 def one_each(columns: np.ndarray, width: int) -> sp.csr_array:
     """A row for each of these columns, with a 1 in it."""
-    return sp.csr_array(
-        (np.ones(len(columns)), columns, np.arange(len(columns) + 1)), shape=(len(columns), width)
-    )
+    return sp.csr_array((np.ones(len(columns)), columns, np.arange(len(columns) + 1)), shape=(len(columns), width))
 
 
 def sample_rows(matrix: sp.csr_array, most: int, random: np.random.Generator) -> np.ndarray:

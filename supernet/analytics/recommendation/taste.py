@@ -58,9 +58,7 @@ class Taste:
             weights = weights + sp.eye_array(*weights.shape, format="csr")
         by_entity = weights * confidence
         by_column = by_entity.T.tocsr()
-        of_entities, of_columns = (
-            penalty * np.sqrt(weights.sum(axis=axis) + 3, dtype=np.float32) for axis in (1, 0)
-        )
+        of_entities, of_columns = (penalty * np.sqrt(weights.sum(axis=axis) + 3, dtype=np.float32) for axis in (1, 0))
         entities = np.zeros((weights.shape[0], RANK), np.float32)
         columns = random.standard_normal((weights.shape[1], RANK), np.float32) / 20
         for _ in range(_ROUNDS):

@@ -41,9 +41,7 @@ def heaviest(matrix: sp.csr_array, k: int, standing: np.ndarray | None = None) -
     return strongest(sp.eye_array(matrix.shape[0], format="csr"), matrix, k, standing=standing)
 
 
-def cells_at(
-    left: sp.csr_array, right: sp.csr_array, chosen: np.ndarray, largest: bool = False
-) -> np.ndarray:
+def cells_at(left: sp.csr_array, right: sp.csr_array, chosen: np.ndarray, largest: bool = False) -> np.ndarray:
     """The values of the chosen cells."""
     return _cells_at(arrays(left), arrays(right), right.shape[1], chosen, largest)
 
@@ -83,13 +81,7 @@ def _add_row(sums: np.ndarray, row: int, left: Arrays, right: Arrays, largest: b
 
 @njit(cache=True, nogil=True)
 def _drain_row(
-    sums: np.ndarray,
-    row: int,
-    left: Arrays,
-    right: Arrays,
-    terms: float,
-    found: np.ndarray,
-    values: np.ndarray,
+    sums: np.ndarray, row: int, left: Arrays, right: Arrays, terms: float, found: np.ndarray, values: np.ndarray
 ) -> int:
     """Move the sums above 0 into `found` and `values`, clear the rest, and count them."""
     count = 0
@@ -109,9 +101,7 @@ def _drain_row(
 
 
 @njit(cache=True, nogil=True)
-def _strongest(
-    left: Arrays, right: Arrays, barred: Arrays, standing: np.ndarray, k: int, largest: bool
-) -> Arrays:
+def _strongest(left: Arrays, right: Arrays, barred: Arrays, standing: np.ndarray, k: int, largest: bool) -> Arrays:
     rows, width = len(left[0]) - 1, len(standing)
     sums, found, values = np.zeros(width), np.empty(width + 1, np.int32), np.empty(width + 1)
     data, indices, indptr = np.empty(rows * k), np.empty(rows * k, np.int32), np.zeros(rows + 1, np.int32)
@@ -168,12 +158,7 @@ def _terms_at(left: Arrays, right: Arrays, chosen: np.ndarray) -> Arrays:
                 cells[row, slot] += term
                 counts[row, slot] += term > 0
                 if term > best:
-                    firsts[row, slot], seconds[row, slot], best, next_best = (
-                        via,
-                        firsts[row, slot],
-                        term,
-                        best,
-                    )
+                    firsts[row, slot], seconds[row, slot], best, next_best = (via, firsts[row, slot], term, best)
                 elif term > next_best:
                     seconds[row, slot], next_best = via, term
     return cells, counts, firsts, seconds

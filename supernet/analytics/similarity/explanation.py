@@ -91,9 +91,7 @@ def explain(
     )
 
 
-def _shared(
-    profiles: Incidence, pair: pd.Index, weighting: Weighting, presence: bool = False
-) -> pd.DataFrame:
+def _shared(profiles: Incidence, pair: pd.Index, weighting: Weighting, presence: bool = False) -> pd.DataFrame:
     """The columns that both have, with their weights and their part of the cosine, the largest part first."""
     matrix = profiles.matrix.sign() if presence else profiles.matrix
     first, second = reindex(unit_vectors(matrix, weighting), profiles.rows, pair, 0).toarray()
@@ -122,9 +120,7 @@ class Explanation(Result):
     """
 
     title: ClassVar[str] = "Why two entities are alike"
-    method: ClassVar[str] = (
-        "The score is split into friendship and cosine, and the cosine into what both have."
-    )
+    method: ClassVar[str] = "The score is split into friendship and cosine, and the cosine into what both have."
 
     names: pd.Index
     score: float
@@ -163,9 +159,7 @@ class Explanation(Result):
         level = next(iter(self.cosines), None)
         if level and self.interest > 0:
             top = self.rows(level).head(3)
-            found.append(
-                f"Of that cosine, {top.value.sum() / self.interest:.0%} comes from {listing(top.name)}."
-            )
+            found.append(f"Of that cosine, {top.value.sum() / self.interest:.0%} comes from {listing(top.name)}.")
         if len(groups := self.rows("group")):
             found.append(f"Groups they share: {listing(groups.name, 3)}.")
         if len(ties := self.rows("tie")):

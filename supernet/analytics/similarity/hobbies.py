@@ -23,9 +23,7 @@ _DRAWN = 5
 
 
 @analysis
-def hobbies(
-    network: Supernetwork, friends: Layer | None = None, *, among: Sequence[str] | None = None
-) -> "Hobbies":
+def hobbies(network: Supernetwork, friends: Layer | None = None, *, among: Sequence[str] | None = None) -> "Hobbies":
     """Give each hobby's degree and each entity's top hobby, and draw a few entities' supernetwork.
 
     An entity's degree on a hobby is the sum, over its paths to the hobby, of the product of their weights.
@@ -88,9 +86,7 @@ class Hobbies(Result):
     """
 
     title: ClassVar[str] = "Hobbies"
-    method: ClassVar[str] = (
-        "Weights multiply from entity through action and interest to hobby, and paths add up."
-    )
+    method: ClassVar[str] = "Weights multiply from entity through action and interest to hobby, and paths add up."
 
     entities: pd.DataFrame
     degrees: Incidence

@@ -99,12 +99,7 @@ def nearest_by_columns(
 
 @njit(cache=True, nogil=True)
 def nearest_in_tree(
-    queries: np.ndarray,
-    wanted: np.ndarray,
-    floor: float,
-    members: Arrays,
-    leaves: np.ndarray,
-    boxes: np.ndarray,
+    queries: np.ndarray, wanted: np.ndarray, floor: float, members: Arrays, leaves: np.ndarray, boxes: np.ndarray
 ) -> Arrays:
     """The same from a k-d tree: between unit vectors, cosine = 1 - distance^2 / 2.
 
@@ -206,10 +201,7 @@ def best_scores(
             target, score = heap[0], keys[0]
             _sink(heap, keys, last, keys[last], int64(heap[last]))
             heap[last], keys[last] = target, score
-            befriended[used + last], cosines[used + last] = (
-                friend_of[target] == source + 1,
-                cosine_with[target],
-            )
+            befriended[used + last], cosines[used + last] = (friend_of[target] == source + 1, cosine_with[target])
         counts[position] = size
         used += size
     return counts, targets[:used], scores[:used], befriended[:used], cosines[:used]

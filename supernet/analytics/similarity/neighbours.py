@@ -85,13 +85,7 @@ def similar(
         if friends is not None and threshold is None and not exclude_friends:
             by_alpha = _by_alpha(scorer, sources[spread(len(sources), _ALPHA_SAMPLE)], alpha, k, ids)
     return Similarity(
-        table=_frame(pairs, ids),
-        notes=tuple(notes),
-        ids=ids,
-        names=names,
-        alpha=alpha,
-        matrix=grid,
-        rankings=by_alpha,
+        table=_frame(pairs, ids), notes=tuple(notes), ids=ids, names=names, alpha=alpha, matrix=grid, rankings=by_alpha
     )
 
 
@@ -134,9 +128,7 @@ class Similarity(Result):
     """
 
     title: ClassVar[str] = "Similar entities"
-    method: ClassVar[str] = (
-        "Score = alpha x friendship + (1 - alpha) x cosine of the profiles, searched exactly."
-    )
+    method: ClassVar[str] = "Score = alpha x friendship + (1 - alpha) x cosine of the profiles, searched exactly."
 
     ids: pd.Index
     names: pd.Index
@@ -200,11 +192,7 @@ class Similarity(Result):
 
     def _best(self, count: int) -> pd.DataFrame:
         """The best pairs, each once, by name."""
-        best = (
-            self.table.nlargest(2 * count, "score")
-            .sort_index()
-            .sort_values("score", ascending=False, kind="stable")
-        )
+        best = self.table.nlargest(2 * count, "score").sort_index().sort_values("score", ascending=False, kind="stable")
         ends = pd.Series([frozenset(pair) for pair in zip(best.source, best.target, strict=True)])
         best = best[~ends.duplicated().to_numpy()].head(count).reset_index(drop=True)
         return best.assign(source=self.named(best.source), target=self.named(best.target))

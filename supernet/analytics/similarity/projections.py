@@ -13,9 +13,7 @@ from supernet.model.supernetwork import Supernetwork
 
 
 @analysis
-def action_network(
-    network: Supernetwork, *, min_shared: Count = 1, max_members: Count | None = None
-) -> Layer:
+def action_network(network: Supernetwork, *, min_shared: Count = 1, max_members: Count | None = None) -> Layer:
     """Link the actions that share an interest. A tie weighs the number of interests shared.
 
     Args:
@@ -26,9 +24,7 @@ def action_network(
 
 
 @analysis
-def interest_network(
-    network: Supernetwork, *, min_shared: Count = 1, max_members: Count | None = None
-) -> Layer:
+def interest_network(network: Supernetwork, *, min_shared: Count = 1, max_members: Count | None = None) -> Layer:
     """Link the interests that share a hobby. A tie weighs the number of hobbies shared.
 
     Args:
@@ -38,9 +34,7 @@ def interest_network(
     return _project(network.hobbies, "hobbies", "interests", min_shared, max_members)
 
 
-def _project(
-    mapping: Incidence | None, relation: str, name: str, min_shared: int, max_members: int | None
-) -> Layer:
+def _project(mapping: Incidence | None, relation: str, name: str, min_shared: int, max_members: int | None) -> Layer:
     if mapping is None:
         raise InputError(f"The network of {name} needs {relation} (supernet load {relation}).")
     layer = shared(mapping, min_shared=min_shared, max_members=max_members, called=name)

@@ -62,12 +62,8 @@ class Scorer:
         if len(sources) > _SAMPLE and len(sources) * k > MAX_PAIRS:
             sample = self.best(sources[spread(len(sources), _SAMPLE)], alphas[:1], k, floor)[0]
             if (expected := len(sample.source) * len(sources) // _SAMPLE) > MAX_PAIRS:
-                remedy = (
-                    "Lower k (--k)" if k < self.unit.shape[0] else "Raise threshold (--threshold), or set k"
-                )
-                raise InputError(
-                    f"This would give about {expected:,} pairs, and the limit is {MAX_PAIRS:,}. {remedy}."
-                )
+                remedy = "Lower k (--k)" if k < self.unit.shape[0] else "Raise threshold (--threshold), or set k"
+                raise InputError(f"This would give about {expected:,} pairs, and the limit is {MAX_PAIRS:,}. {remedy}.")
         wanted = np.full(len(sources), k + 1)
         if self.exclude_friends:
             wanted += np.diff(self.friends.indptr)[sources]

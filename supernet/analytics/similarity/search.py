@@ -49,9 +49,7 @@ class Index:
         columns = vectors.T.tocsr()
         columns.data = columns.data.clip(LIGHTEST).astype(np.float32)
         products = vectors.astype(bool) @ np.diff(columns.indptr).astype(np.int64)
-        return cls(
-            labels, _members(labels, len(firsts)), (arrays(vectors), (*arrays(columns), firsts)), products
-        )
+        return cls(labels, _members(labels, len(firsts)), (arrays(vectors), (*arrays(columns), firsts)), products)
 
     def nearest(self, sources: np.ndarray, wanted: np.ndarray, floor: float) -> tuple[np.ndarray, Arrays]:
         """Lists of (entity, cosine), unordered, and which list is each source's.

@@ -29,11 +29,7 @@ def read(file: File, options: Reading) -> Network:
     cells = []
     for (_, name), (line, row) in zip(objects, lines[start + height + width :], strict=True):
         if len(row) != width or row.strip("Xx."):
-            raise InputError(
-                f'{file.name} line {line}: "{row[:60]}" should be {width} marks, each X or a dot.'
-            )
+            raise InputError(f'{file.name} line {line}: "{row[:60]}" should be {width} marks, each X or a dot.')
         cells += [(line, (name, attributes[at][1])) for at, mark in enumerate(row) if mark != "."]
-    nodes, others = (
-        from_rows(file.name, ["id"], ((n, [name]) for n, name in s)) for s in (objects, attributes)
-    )
+    nodes, others = (from_rows(file.name, ["id"], ((n, [name]) for n, name in s)) for s in (objects, attributes))
     return Network(from_rows(file.name, ["source", "target"], cells), nodes, others, two_mode=True)

@@ -162,9 +162,7 @@ def _chunks(
                 carried = lines[at:]  # the quote may close in the next block
                 break
             if unclosed:
-                faults[len(rows)] = (
-                    f"opens a quote that does not close in {csv.field_size_limit():,} characters"
-                )
+                faults[len(rows)] = f"opens a quote that does not close in {csv.field_size_limit():,} characters"
             elif '"' in lines[at] and "\n" in "".join(cells):
                 spanning.append(first + at)
             if cells:

@@ -17,13 +17,9 @@ def read(file: File, options: Reading) -> Network:
             declared["edge" if element.inherited("class") == "edge" else "node"][own.get("id", "")] = element
             continue
         attributes = declared[element.tag]
-        texts = {
-            key: default.text for key, found in attributes.items() for default in found.within("default")
-        }
+        texts = {key: default.text for key, found in attributes.items() for default in found.within("default")}
         for value in element.within("attvalue"):
-            texts[value.attributes.get("for", value.attributes.get("id", ""))] = value.attributes.get(
-                "value", ""
-            )
+            texts[value.attributes.get("for", value.attributes.get("id", ""))] = value.attributes.get("value", "")
         values = {}
         for key, text in texts.items():
             about = attributes[key].attributes if key in attributes else {}

@@ -17,15 +17,11 @@ def read(file: File, options: Reading) -> Network:
     for element in elements(file, {"key", "node", "edge", "hyperedge"}):
         own = element.attributes
         if element.tag == "hyperedge":
-            raise InputError(
-                f"{file.name} line {element.line} has a hyperedge. Load those from a table, as groups."
-            )
+            raise InputError(f"{file.name} line {element.line} has a hyperedge. Load those from a table, as groups.")
         if element.tag == "key":
             keys[own.get("id", "")] = element
             for default in element.within("default"):
-                for tag in defaults.keys() & (
-                    {own.get("for")} if own.get("for", "all") != "all" else defaults
-                ):
+                for tag in defaults.keys() & ({own.get("for")} if own.get("for", "all") != "all" else defaults):
                     defaults[tag][own.get("id", "")] = default.text
             continue
         values = _values(file, element, keys, defaults[element.tag])
@@ -39,9 +35,7 @@ def read(file: File, options: Reading) -> Network:
     return graphs.network(file.name, nodes, ties)
 
 
-def _values(
-    file: File, element: Element, keys: dict[str, Element], defaults: dict[str, str]
-) -> dict[str, Any]:
+def _values(file: File, element: Element, keys: dict[str, Element], defaults: dict[str, str]) -> dict[str, Any]:
     """The element's data by attribute name. Data that holds markup, such as a drawing, is passed over."""
     given = (child for child in element.children if child.tag == "data" and not child.children)
     values = {}

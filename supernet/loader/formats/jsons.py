@@ -42,9 +42,7 @@ def read(file: File, options: Reading, pairs: bool) -> Table:
     lists = [(at, (id, value if isinstance(value, list) else [value])) for at, (id, value) in entries]
     for _, (id, items) in lists:
         if any(isinstance(item, list | dict) for item in items):
-            raise InputError(
-                f'{file.name}: "{id[:60]}" should hold a list of ids, as in {{"ann": ["jazz"]}}.'
-            )
+            raise InputError(f'{file.name}: "{id[:60]}" should hold a list of ids, as in {{"ann": ["jazz"]}}.')
     return from_rows(file.name, ["source", "target"], lists, unit="item")
 
 
@@ -55,10 +53,7 @@ def _records(file: File, values: Iterable[tuple[int, Any]], unit: str, pairs: bo
         for line, value in values:
             if not isinstance(value, dict | list):
                 raise InputError(f'{file.name} {unit} {line} should be a record, such as {{"id": "ann"}}.')
-            yield (
-                line,
-                value if isinstance(value, dict) else dict(zip(numbered(len(value)), value, strict=True)),
-            )
+            yield (line, value if isinstance(value, dict) else dict(zip(numbered(len(value)), value, strict=True)))
 
     table = from_records(file.name, [], records(), unit=unit, typed=not pairs)
     if not table.names:
@@ -71,9 +66,7 @@ def _parsed(file: File, line: int, source: str) -> Any:
         return _DECODER.decode(source)
     except json.JSONDecodeError as error:
         hint = " If it has a record on each line, rename it to .jsonl." if error.msg == "Extra data" else ""
-        raise InputError(
-            f"{file.name} line {line + error.lineno - 1} is not JSON: {error.msg}.{hint}"
-        ) from None
+        raise InputError(f"{file.name} line {line + error.lineno - 1} is not JSON: {error.msg}.{hint}") from None
     except RecursionError:
         raise InputError(f"{file.name} line {line}: the JSON is nested too deeply.") from None
     except ValueError as error:

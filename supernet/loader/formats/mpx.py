@@ -67,9 +67,7 @@ def _actor(file: File, line: int, cells: Any, declared: list[tuple[str, str]]) -
     actor = {"id": cells[0]}
     for (name, kind), cell in zip(declared, cells[1:], strict=False):
         try:
-            actor[name if name != "id" else "_id"] = (
-                None if cell in ("", "NA") else _NUMBERS.get(kind, str)(cell)
-            )
+            actor[name if name != "id" else "_id"] = None if cell in ("", "NA") else _NUMBERS.get(kind, str)(cell)
         except ValueError:
             raise InputError(f'{file.name} line {line}: "{name}" is "{cell}", which is not {kind}.') from None
     return actor
@@ -92,10 +90,6 @@ def _ties(
         names = local[layer] + everywhere
         if any(cells[3 + len(names) :]):
             raise InputError(f"{file.name} line {line} has more values than #EDGE ATTRIBUTES declares.")
-        tie = {
-            _ALIASES.get(name, name): cell
-            for name, cell in zip(names, cells[3:], strict=False)
-            if cell != "NA"
-        }
+        tie = {_ALIASES.get(name, name): cell for name, cell in zip(names, cells[3:], strict=False) if cell != "NA"}
         ends = {"source": source, "target": target, "layer": layer, "directed": directed.get(layer, False)}
         yield line, tie | ends

@@ -78,9 +78,7 @@ def _sections(file: File, encoding: str | None) -> list[_Section]:
     return sections
 
 
-def _vertices(
-    file: File, section: _Section, name: str, earlier: list[_Vertices], notes: list[str]
-) -> _Vertices:
+def _vertices(file: File, section: _Section, name: str, earlier: list[_Vertices], notes: list[str]) -> _Vertices:
     size, first_mode = [*section.rest.split(), "0", "0"][:2]
     room = max(len(section.rows), limits.DECLARED_NODES - sum(len(vertices.ids) for vertices in earlier))
     numbers = list(map(str, range(1, _number(file, section.line, size, room, "a count of vertices") + 1)))
@@ -89,18 +87,14 @@ def _vertices(
         at = _number(file, line, words[0], len(labels)) - 1
         labels[at] = "".join(words[1:2]).strip() or numbers[at]
     ids, attributes = labels, {}
-    split = (
-        0 if first_mode == "0" else _number(file, section.line, first_mode, len(ids), "a count of vertices")
-    )
+    split = 0 if first_mode == "0" else _number(file, section.line, first_mode, len(ids), "a count of vertices")
     if len(set(labels[:split])) + len(set(labels[split:])) < len(labels):
         ids, attributes = numbers, {"name": labels}
         notes.append("Some vertices share a label, so their numbers are the ids and their labels the names.")
     only_numbered = all(label.removeprefix("v") == number for label, number in zip(ids, numbers, strict=True))
     if only_numbered and earlier and len(earlier[0].ids) != len(ids):
         ids = [f"{name} {label}" for label in ids]
-        notes.append(
-            f'Network "{name}" numbers other vertices than the first, so its ids are like "{ids[0]}".'
-        )
+        notes.append(f'Network "{name}" numbers other vertices than the first, so its ids are like "{ids[0]}".')
     return _Vertices(name, section.line, ids, split, attributes)
 
 
@@ -115,9 +109,7 @@ def _ties(file: File, section: _Section, vertices: _Vertices, relations: dict[st
         cells = [(line, word) for line, words in section.rows for word in words]
         height, width = split or len(ids), len(ids) - split
         if len(cells) != height * width:
-            raise _error(
-                file, section.line, f"the matrix has {len(cells):,} cells, and needs {height * width:,}"
-            )
+            raise _error(file, section.line, f"the matrix has {len(cells):,} cells, and needs {height * width:,}")
         for at, (line, weight) in enumerate(cells):
             if weight.strip("0."):
                 yield line, (ids[at // width], ids[split + at % width], weight, layer, True)
@@ -142,9 +134,7 @@ def _add_attribute(file: File, heading: _Section, values: _Section, networks: li
     """Give a partition or a vector to the latest network of its size."""
     fitting = [vertices for vertices in networks if len(vertices.ids) == len(values.rows)]
     if not fitting:
-        raise _error(
-            file, heading.line, f"no network above has {len(values.rows):,} vertices, as this has values"
-        )
+        raise _error(file, heading.line, f"no network above has {len(values.rows):,} vertices, as this has values")
     fitting[-1].attributes[heading.rest or heading.keyword] = [words[0] for _, words in values.rows]
 
 
@@ -154,9 +144,7 @@ def _nodes(networks: list[_Vertices], second: bool) -> Iterator[tuple[int, dict[
         split = vertices.first_mode or len(vertices.ids)
         for at in range(split, len(vertices.ids)) if second else range(split):
             _, record = found.setdefault(vertices.ids[at], (vertices.line, {}))
-            record.update(
-                {name: values[at] for name, values in vertices.attributes.items()}, id=vertices.ids[at]
-            )
+            record.update({name: values[at] for name, values in vertices.attributes.items()}, id=vertices.ids[at])
     return iter(found.values())
 
 

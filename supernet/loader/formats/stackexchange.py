@@ -63,9 +63,7 @@ def read(path: Path) -> Site:
     ):
         owner = _user(_of(by_id["OwnerUserId"], rows[post]))
         layers[name] = _part(file, source=_user(rows[actor]), target=owner, time=rows["CreationDate"])
-    asked = (
-        questions.assign(tag=questions["Tags"].str.findall(r"[^<>|]+")).explode("tag").dropna(subset="tag")
-    )
+    asked = questions.assign(tag=questions["Tags"].str.findall(r"[^<>|]+")).explode("tag").dropna(subset="tag")
     answered = answers["ParentId"].where(answers["ParentId"].isin(questions["Id"]))
     acted_on = questions[questions["Id"].isin(answered[_user(answers["OwnerUserId"]).notna()])]
     reflected = asked[asked["Id"].isin(acted_on["Id"])]
@@ -78,14 +76,10 @@ def read(path: Path) -> Site:
             "Posts.xml", source=_user(answers["OwnerUserId"]), target=answered, time=answers["CreationDate"]
         ),
         "action-interests": _part("Posts.xml", source=reflected["Id"], target=reflected["tag"]),
-        "groups": _part(
-            "Badges.xml", source=_user(badges["UserId"]), target=badges["Name"], time=badges["Date"]
-        ),
+        "groups": _part("Badges.xml", source=_user(badges["UserId"]), target=badges["Name"], time=badges["Date"]),
     }
     nodes = {
-        "Entity": _part(
-            "Users.xml", id=_user(users["Id"]), name=users["DisplayName"], reputation=users["Reputation"]
-        ),
+        "Entity": _part("Users.xml", id=_user(users["Id"]), name=users["DisplayName"], reputation=users["Reputation"]),
         "Action": _part("Posts.xml", id=acted_on["Id"], name=acted_on["Title"]),
     }
     notes = [f"The dump has no rows to use in {file}." for file, frame in found.items() if frame.empty]
@@ -180,10 +174,6 @@ def _stream_7z(path: Path, feeds: dict[str, Callable[[bytes | bytearray], None]]
             return Feeder(filename)
 
     # py7zr reports a damaged archive with errors of many kinds. Given a stream, it uses no threads.
-    with (
-        files.readable(path.name, Exception),
-        path.open("rb") as stream,
-        py7zr.SevenZipFile(stream) as archive,
-    ):
+    with files.readable(path.name, Exception), path.open("rb") as stream, py7zr.SevenZipFile(stream) as archive:
         files.check_expansion(path, sum(entry.uncompressed for entry in archive.list()))
         archive.extract(targets=_wanted(path, archive.getnames()), factory=Factory())

@@ -83,9 +83,7 @@ def _header(file: File, source: str) -> _Header:
         if given and (len(given) != int(size) or len(set(given)) < len(given)):
             raise InputError(f"{file.name} needs {size} different labels, and has {listing(given)}.")
         stem = f"{file.plain.stem} " if side == "mat" else ""
-        numbers = (
-            f"{stem}{number}" if size != "1" or not stem else stem for number in range(1, int(size) + 1)
-        )
+        numbers = (f"{stem}{number}" if size != "1" or not stem else stem for number in range(1, int(size) + 1))
         named[side] = given or ([] if side in embedded and "list" in form else list(numbers))
     rows, columns = named["row"], named["col"]
     same = set(rows) == set(columns) and ("nr" not in found or "row" in labels or "" in labels)
@@ -119,9 +117,7 @@ def _matrices(file: File, header: _Header, data: Lines) -> Iterator[Row]:
                     if weight.strip("0."):
                         yield line, (header.rows[row], header.columns[column], weight, layer)
     if not header.two_mode and set(header.rows) != set(header.columns):
-        raise InputError(
-            f"{file.name}: rows and columns have different labels. For two modes, give NR and NC."
-        )
+        raise InputError(f"{file.name}: rows and columns have different labels. For two modes, give NR and NC.")
 
 
 def _lists(file: File, header: _Header, data: Lines) -> Iterator[Row]:

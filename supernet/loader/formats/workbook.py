@@ -25,9 +25,7 @@ def read(file: File, options: Reading, asked: Collection[str], pairs: bool) -> T
         raise unknown("sheet with rows named", sheet, widths)
     filled = [name for name, width in widths.items() if width > pairs] or list(widths)
     if not sheet and len(filled) > 1:
-        raise InputError(
-            f"{file.name} has the sheets {listing(filled, 10)}. Choose one with sheet (--sheet)."
-        )
+        raise InputError(f"{file.name} has the sheets {listing(filled, 10)}. Choose one with sheet (--sheet).")
     with _opened(file) as content:
         rows = _values(file, content, sheet or filled[0]) if filled else []
     if not rows:
@@ -76,9 +74,7 @@ def _values(file: File, content: io.BytesIO, sheet: str) -> list[Row]:
         if any(values):
             rows.append((line, values))
     formulas = _rows(file, content, sheet, saved=False) if gaps else ()
-    unsaved = [
-        c.coordinate for _, cells in formulas for c in cells if c.data_type == "f" and c.coordinate in gaps
-    ]
+    unsaved = [c.coordinate for _, cells in formulas for c in cells if c.data_type == "f" and c.coordinate in gaps]
     if unsaved:
         raise InputError(
             f'{file.name}, sheet "{sheet}": the formulas in {listing(unsaved, 10)} have no saved values. '
@@ -98,7 +94,5 @@ def _rows(file: File, content: io.BytesIO, name: str, saved: bool) -> Iterator[t
     for line, cells in enumerate(sheet.iter_rows(), 1):
         count += len(cells)
         if line > _ROWS or count > limits.CELLS:
-            raise InputError(
-                f"{file.name} is past the limit of {_ROWS:,} rows and {limits.CELLS:,} cells a sheet."
-            )
+            raise InputError(f"{file.name} is past the limit of {_ROWS:,} rows and {limits.CELLS:,} cells a sheet.")
         yield line, cells

@@ -38,9 +38,7 @@ def take_census(
     layers: Sequence[Layer], network: Supernetwork, attributes: pd.DataFrame, partition: Result | None
 ) -> Census:
     incidences = [part for part in (network.interests, network.actions, network.groups) if part]
-    named = [(layer.ids, layer.names) for layer in layers] + [
-        (part.rows, part.row_names) for part in incidences
-    ]
+    named = [(layer.ids, layer.names) for layer in layers] + [(part.rows, part.row_names) for part in incidences]
     if "name" in attributes:
         given = attributes["name"].dropna()
         named.append((as_ids(given.index), pd.Index(given.astype("str"))))
@@ -73,6 +71,4 @@ def take_census(
 def _marks(partition: Result | None) -> dict[int, str]:
     if not isinstance(partition, Communities):
         return {}
-    return (
-        partition.interests.groupby("community").head(3).groupby("community")["name"].agg(", ".join).to_dict()
-    )
+    return partition.interests.groupby("community").head(3).groupby("community")["name"].agg(", ".join).to_dict()

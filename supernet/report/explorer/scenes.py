@@ -46,9 +46,7 @@ def scene(members: np.ndarray, ties: sp.csr_array, community: np.ndarray) -> dic
     angle = 2 * np.pi * codes / len(distinct)
     start = np.c_[np.sin(angle), -np.cos(angle)] + stream(0, "scene").normal(0, 0.25, (len(own), 2))
     start = dict(enumerate(3 * np.sqrt(len(own)) * start))  # communities around a ring settle quickly
-    found = nx.forceatlas2_layout(
-        graph, start, weight="weight", max_iter=70, strong_gravity=True, gravity=0.1
-    )
+    found = nx.forceatlas2_layout(graph, start, weight="weight", max_iter=70, strong_gravity=True, gravity=0.1)
     places = _gathered(np.array(list(found.values())))
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     x, y = np.rint(1000 * places).astype(int).T.tolist()

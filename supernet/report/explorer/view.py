@@ -62,13 +62,9 @@ def network_view(
     notes = []
     held, total = sum(len(layer["targets"]) for layer in ties), sum(layer.n_edges for layer in layers)
     if len(kept) < len(order):
-        notes.append(
-            f"To stay small, this file holds the {len(kept):,} best-connected of {len(order):,} entities."
-        )
+        notes.append(f"To stay small, this file holds the {len(kept):,} best-connected of {len(order):,} entities.")
     if held < total:
-        notes.append(
-            f"This file holds {held:,} of the {total:,} ties: each entity's heaviest to others in it."
-        )
+        notes.append(f"This file holds {held:,} of the {total:,} ties: each entity's heaviest to others in it.")
     if left := [name for name in attributes if name != "name" and name not in shown]:
         notes.append(f"Attributes left out: {listing(left)}.")
     return View(packed, notes)
@@ -84,8 +80,7 @@ def _scenery(
     ties = sum(layer.on(census.ids[drawn]) for layer in layers)
     number = pd.Index(drawn)
     laid_out = {
-        key: scenes.scene(number.get_indexer(cast), ties, census.community[drawn])
-        for key, cast in casts.items()
+        key: scenes.scene(number.get_indexer(cast), ties, census.community[drawn]) for key, cast in casts.items()
     }
     whole = laid_out.pop(-1)
     return {
@@ -99,9 +94,7 @@ def _scenery(
 def _entities(census: Census, kept: np.ndarray, attributes: pd.DataFrame) -> dict[str, Any]:
     ids, community = census.ids[kept], census.community[kept]
     used = np.unique(community[community >= 0])
-    values = (
-        attributes.reset_index(drop=True).astype(object).reindex(positions(ids, as_ids(attributes.index)))
-    )
+    values = attributes.reset_index(drop=True).astype(object).reindex(positions(ids, as_ids(attributes.index)))
     return {
         "ids": ids.tolist(),
         "names": np.where(census.names[kept] == ids, "", census.names[kept]).tolist(),
@@ -122,10 +115,7 @@ def _entities(census: Census, kept: np.ndarray, attributes: pd.DataFrame) -> dic
 def _ties(layers: Sequence[Layer], ids: pd.Index, room: int) -> list[dict[str, Any]]:
     """The ties among `ids`; if there is no room for all, the same number of the heaviest from each row."""
     matrices = [layer.on(ids) for layer in layers]
-    if (
-        sum(matrix.nnz / (1 if layer.directed else 2) for layer, matrix in zip(layers, matrices, strict=True))
-        > room
-    ):
+    if sum(matrix.nnz / (1 if layer.directed else 2) for layer, matrix in zip(layers, matrices, strict=True)) > room:
         lengths = np.concatenate([np.diff(matrix.indptr) for matrix in matrices])
         most = bisect.bisect(range(1, len(ids)), room, key=lambda cut: np.minimum(lengths, cut).sum())
         matrices = [_thinned(matrix, max(most, 1)) for matrix in matrices]

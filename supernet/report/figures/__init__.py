@@ -29,9 +29,7 @@ class _Entry:
 _FIGURES: dict[type, dict[str, _Entry]] = defaultdict(dict)
 
 
-def figure(
-    kind: type[Result], name: str, when: Callable[[Any], bool] = lambda result: True
-) -> Callable[[Draw], Draw]:
+def figure(kind: type[Result], name: str, when: Callable[[Any], bool] = lambda result: True) -> Callable[[Draw], Draw]:
     """Register a drawing of a kind of result, offered `when` there is something to draw.
 
     The first is the main one. The function's docstring is the figure's caption in the report.

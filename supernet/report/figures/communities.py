@@ -69,13 +69,8 @@ def best_rated(result: Rating) -> Figure:
     scores = result.table.pivot(index="allocation", columns="layer", values=measure).loc[names]
     drawing, (axes,) = panels(height=_height(len(names) + 2))
     few = scores.shape[1] <= len(PALETTE)
-    dots = [
-        axes.plot(scores[name], range(len(names)), "o", color=None if few else NULL_COLOUR)[0]
-        for name in scores
-    ]
-    _name_rows(
-        axes, [f"{short(name, 40)}{' (mined)' * (name in result.allocations.mined)}" for name in names], 48
-    )
+    dots = [axes.plot(scores[name], range(len(names)), "o", color=None if few else NULL_COLOUR)[0] for name in scores]
+    _name_rows(axes, [f"{short(name, 40)}{' (mined)' * (name in result.allocations.mined)}" for name in names], 48)
     axes.grid(axis="y", linewidth=0.4)
     axes.set_xlabel(_title(measure))
     if few:
@@ -131,9 +126,7 @@ def overlap(result: Consistency) -> Figure:
     colours = dict(zip(result.table.measure.unique(), PALETTE, strict=False))
     lines = {}
     for panel, pair in zip(axes, pairs.itertuples(), strict=True):
-        curves = result.overlaps[
-            (result.overlaps.layer_a == pair.layer_a) & (result.overlaps.layer_b == pair.layer_b)
-        ]
+        curves = result.overlaps[(result.overlaps.layer_a == pair.layer_a) & (result.overlaps.layer_b == pair.layer_b)]
         for measure, rows in curves.groupby("measure", sort=False):
             if measure not in ["modularity", *result.informative_measures]:
                 continue

@@ -39,9 +39,7 @@ def bicluster_sizes(result: Biclusters) -> Figure:
     """Biclusters by size and density. Small ones are dense by construction: a row and a column are full."""
     drawing, (panel,) = panels(height=3.2)
     area = (result.table.n_rows * result.table.n_columns).to_numpy()
-    _counts(
-        panel, area, result.table.density.to_numpy(), np.geomspace(area.min() / 1.5, area.max() * 1.5, 41)
-    )
+    _counts(panel, area, result.table.density.to_numpy(), np.geomspace(area.min() / 1.5, area.max() * 1.5, 41))
     log_axes(panel, "x")
     panel.set(xlabel="Cells (rows x columns)", ylabel="Density")
     return drawing
@@ -65,12 +63,7 @@ def best_triclusters(result: Triclusters) -> Figure:
 def estimated_density(result: Triclusters) -> Figure:
     """Triclusters by estimated and true density. Below the line, the estimate is too high."""
     drawing, (panel,) = panels(height=3.2)
-    _counts(
-        panel,
-        result.table.density_estimate.to_numpy(),
-        result.table.density.to_numpy(),
-        np.linspace(0, 1, 41),
-    )
+    _counts(panel, result.table.density_estimate.to_numpy(), result.table.density.to_numpy(), np.linspace(0, 1, 41))
     panel.plot([0, 1], [0, 1], color=NULL_COLOUR, linewidth=1)
     panel.set(xlabel="Estimated density", ylabel="True density")
     return drawing
@@ -94,9 +87,7 @@ def sweep(result: Thresholds) -> Figure:
     axes[0].set_ylabel("Clusters")
     axes[len(sweeps)].set_ylabel("Entities covered")
     if len(subsets) > 1:
-        drawing.legend(
-            axes[0].lines, [short(name, 16) for name in subsets], loc="outside lower center", ncols=5
-        )
+        drawing.legend(axes[0].lines, [short(name, 16) for name in subsets], loc="outside lower center", ncols=5)
     return drawing
 
 

@@ -19,10 +19,7 @@ def methods(result: Evaluation) -> Figure:
         margins = result.margin(measure)[table.index].fillna(0)
         bars = panel.barh(table["method"], table[measure], xerr=margins, color=colours)
         panel.bar_label(bars, fmt="%.3f", padding=3, fontsize=8)
-        panel.set(
-            title=f"{title} at {result.parameters['k']}",
-            xlim=(0, 1.25 * (table[measure] + margins).max() or 1),
-        )
+        panel.set(title=f"{title} at {result.parameters['k']}", xlim=(0, 1.25 * (table[measure] + margins).max() or 1))
     return drawing
 
 

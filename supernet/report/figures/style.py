@@ -8,18 +8,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-PALETTE = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#d55e00",
-    "#56b4e9",
-    "#7b4fa3",
-    "#8c6d31",
-    "#b5b800",
-    "#333333",
-)
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7b4fa3", "#8c6d31", "#b5b800", "#333333")
 NULL_COLOUR = "#8a8f98"
 WIDTH = 8.0
 
@@ -44,9 +33,7 @@ class _Figure(Figure):
         return buffer.getvalue()
 
 
-def panels(
-    count: int = 1, *, columns: int = 3, height: float = 2.8, **shared: Any
-) -> tuple[Figure, list[Axes]]:
+def panels(count: int = 1, *, columns: int = 3, height: float = 2.8, **shared: Any) -> tuple[Figure, list[Axes]]:
     """A figure with `count` axes in rows of `columns`, each row `height` inches high."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)

@@ -95,9 +95,7 @@ def refuse_text(pattern: str, cause: str, entities: Entities, layers: Sequence[L
 
 
 def refuse_property(name: str, cause: str, instead: str) -> InputError:
-    return InputError(
-        f'The property "{name}" {cause}. Export to {instead}, or leave it out with without (--without).'
-    )
+    return InputError(f'The property "{name}" {cause}. Export to {instead}, or leave it out with without (--without).')
 
 
 def _type_of(column: pd.Series) -> str:

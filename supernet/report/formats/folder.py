@@ -15,13 +15,7 @@ from supernet.report.formats.content import refuse_property
 from supernet.report.tables import BATCH, csv_header, csv_rows, uncoded, write_csv
 
 _EDGES = pa.schema(
-    {
-        "source": pa.string(),
-        "target": pa.string(),
-        "weight": pa.float64(),
-        "layer": pa.string(),
-        "directed": pa.bool_(),
-    }
+    {"source": pa.string(), "target": pa.string(), "weight": pa.float64(), "layer": pa.string(), "directed": pa.bool_()}
 )
 
 
@@ -67,9 +61,7 @@ def _arrow(frame: pd.DataFrame) -> pa.Table:
         try:
             columns[str(name)] = pa.array(uncoded(column), from_pandas=True)
         except (pa.ArrowException, OverflowError):
-            raise refuse_property(
-                str(name), "holds values of several types, which Parquet cannot", "csv"
-            ) from None
+            raise refuse_property(str(name), "holds values of several types, which Parquet cannot", "csv") from None
     return pa.table(columns)
 
 

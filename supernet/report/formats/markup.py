@@ -33,9 +33,7 @@ def graphml(entities: Entities, layers: Sequence[LayerTable]) -> Iterator[str]:
             f'<data key="directed">{str(layer.directed).lower()}</data></edge>'
         )
         for sources, targets, weights in tie_batches(layer, _escaped):
-            yield lines(
-                '<edge source="', sources, '" target="', targets, '"><data key="weight">', weights, data_end
-            )
+            yield lines('<edge source="', sources, '" target="', targets, '"><data key="weight">', weights, data_end)
     yield "</graph>\n</graphml>\n"
 
 
@@ -52,10 +50,7 @@ def gexf(entities: Entities, layers: Sequence[LayerTable]) -> Iterator[str]:
     )
     for ids, values in _entity_batches(entities):
         label = _optional(' label="', values[names.index("name")], '"') if "name" in names else ""
-        data = (
-            _optional(f'<attvalue for="p{number}" value="', texts, '"/>')
-            for number, texts in enumerate(values)
-        )
+        data = (_optional(f'<attvalue for="p{number}" value="', texts, '"/>') for number, texts in enumerate(values))
         yield lines('<node id="', ids, '"', label, "><attvalues>", *data, "</attvalues></node>")
     yield "</nodes>\n<edges>\n"
     count = 0
@@ -67,17 +62,7 @@ def gexf(entities: Entities, layers: Sequence[LayerTable]) -> Iterator[str]:
         )
         for sources, targets, weights in tie_batches(layer, _escaped):
             numbers = pa.array(np.arange(count, count := count + len(weights))).cast(pa.string())
-            yield lines(
-                '<edge id="',
-                numbers,
-                '" source="',
-                sources,
-                '" target="',
-                targets,
-                '" weight="',
-                weights,
-                end,
-            )
+            yield lines('<edge id="', numbers, '" source="', sources, '" target="', targets, '" weight="', weights, end)
     yield "</edges>\n</graph>\n</gexf>\n"
 
 
@@ -85,9 +70,7 @@ def _check(entities: Entities, layers: Sequence[LayerTable]) -> None:
     refuse_text(_NOT_XML, "a control character, which XML cannot hold", entities, layers)
     for layer in layers:
         if layer.frame.empty:
-            raise InputError(
-                f'The layer "{layer.name}" has no ties, so this format cannot name it. Leave it out.'
-            )
+            raise InputError(f'The layer "{layer.name}" has no ties, so this format cannot name it. Leave it out.')
 
 
 def _default(layers: Sequence[LayerTable]) -> str:

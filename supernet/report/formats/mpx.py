@@ -6,15 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from supernet.model.dataset import LayerTable
-from supernet.report.formats.content import (
-    Entities,
-    joined,
-    lines,
-    refuse_property,
-    refuse_text,
-    texts_of,
-    tie_batches,
-)
+from supernet.report.formats.content import Entities, joined, lines, refuse_property, refuse_text, texts_of, tie_batches
 from supernet.report.tables import BATCH, quoted
 
 _TYPES = {"string": "STRING", "boolean": "STRING", "long": "INTEGER", "double": "NUMERIC"}
@@ -35,9 +27,7 @@ def mpx(entities: Entities, layers: Sequence[LayerTable]) -> Iterator[str]:
             yield lines(_field(texts_of(found.name)), ",", _TYPES[found.type])
     yield "\n#EDGE ATTRIBUTES\n" + lines(names, ",weight,NUMERIC") + "\n#ACTORS\n"
     for start in range(0, len(entities.ids), BATCH):
-        values = (
-            _field(found.texts.slice(start, BATCH)).fill_null(_MISSING) for found in entities.properties
-        )
+        values = (_field(found.texts.slice(start, BATCH)).fill_null(_MISSING) for found in entities.properties)
         yield lines(_field(entities.ids.slice(start, BATCH)), *(joined(",", texts) for texts in values))
     yield "\n#EDGES\n"
     for layer, name in zip(layers, names.to_pylist(), strict=True):

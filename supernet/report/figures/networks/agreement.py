@@ -28,22 +28,12 @@ def null(result: Correlations) -> Figure:
     drawn, shown = facets(result.ranked().dropna(subset="correlation"), ["layer_a", "layer_b"])
     for axes, rows in shown:
         row = rows.iloc[0]
-        counts, edges = np.histogram(
-            result.null_distributions[row["layer_a"], row["layer_b"]].round(12), bins=25
-        )
+        counts, edges = np.histogram(result.null_distributions[row["layer_a"], row["layer_b"]].round(12), bins=25)
         axes.stairs(
-            counts,
-            edges,
-            fill=True,
-            facecolor=NULL_COLOUR,
-            edgecolor=NULL_COLOUR,
-            linewidth=0.8,
-            label="permuted",
+            counts, edges, fill=True, facecolor=NULL_COLOUR, edgecolor=NULL_COLOUR, linewidth=0.8, label="permuted"
         )
         axes.axvline(row["correlation"], color=PALETTE[4], label="observed")
-        axes.set_title(
-            f"{axes.get_title()}\nr = {row['correlation']:.2g}, p = {row['p_value']:.2g}", fontsize=9
-        )
+        axes.set_title(f"{axes.get_title()}\nr = {row['correlation']:.2g}, p = {row['p_value']:.2g}", fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(4))
     name_axes(drawn, "correlation", "permutations")
     return drawn
@@ -57,14 +47,9 @@ def drift(result: Correlations) -> Figure:
     measured = result.drift[["correlation", "binary_correlation"]]
     for axes, rows in shown:
         starts = list(
-            dict.fromkeys(
-                result.drift.loc[result.drift["series"] == rows["series"].iloc[0], "start"].sort_values()
-            )
+            dict.fromkeys(result.drift.loc[result.drift["series"] == rows["series"].iloc[0], "start"].sort_values())
         )
-        places, partial = (
-            np.array([starts.index(start) for start in rows["start"]]),
-            rows["partial"].to_numpy(),
-        )
+        places, partial = (np.array([starts.index(start) for start in rows["start"]]), rows["partial"].to_numpy())
         for column, words, colour in zip(measured, ("weighted", "binary"), PALETTE, strict=False):
             axes.plot(places, rows[column], "o-", markersize=4, color=colour, label=words)
             axes.plot(places[partial], rows[column][partial], "o", color=colour, markerfacecolor="white")

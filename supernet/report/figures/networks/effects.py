@@ -19,9 +19,7 @@ def terms(result: Regression) -> Figure:
     drawn, (axes,) = panels(height=1.2 + 0.28 * len(table))
     colours = np.where(table["p_value"] <= LEVEL, PALETTE[0], NULL_COLOUR)
     bars = axes.barh(range(len(table)), table["standardised"], color=colours)
-    axes.bar_label(
-        bars, ["" if np.isnan(p) else f"p = {p:.2g}" for p in table["p_value"]], padding=3, fontsize=8
-    )
+    axes.bar_label(bars, ["" if np.isnan(p) else f"p = {p:.2g}" for p in table["p_value"]], padding=3, fontsize=8)
     axes.set_yticks(range(len(table)), [label(term, 36) for term in table["term"]])
     axes.axvline(0, color="black", linewidth=0.7)
     axes.use_sticky_edges = False

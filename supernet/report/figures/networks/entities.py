@@ -16,12 +16,8 @@ def leaders(result: Centrality) -> Figure:
     that layer's highest degree."""
     top, table = result.leaders(15), result.table
     highest = table.groupby("layer", sort=False)["degree"].max().head(30)
-    degrees = table[table["entity"].isin(top["entity"])].pivot(
-        index="entity", columns="layer", values="degree"
-    )
-    values = np.column_stack(
-        [top["degree"], degrees.reindex(index=top["entity"], columns=highest.index).fillna(0)]
-    )
+    degrees = table[table["entity"].isin(top["entity"])].pivot(index="entity", columns="layer", values="degree")
+    values = np.column_stack([top["degree"], degrees.reindex(index=top["entity"], columns=highest.index).fillna(0)])
     shares = values / np.append(top["degree"].max(), highest)
     drawn, (axes,) = panels(height=1.6 + 0.24 * len(top))
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")

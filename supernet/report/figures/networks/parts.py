@@ -18,15 +18,11 @@ def label(name: str, most: int = 28) -> str:
     return name if len(name) <= most else short(name, most - most // 2) + name[-(most // 2) :]
 
 
-def facets(
-    table: pd.DataFrame, by: list[str], joint: str = " and "
-) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+def facets(table: pd.DataFrame, by: list[str], joint: str = " and ") -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
     """A titled panel for each of the first groups of rows."""
     groups = list(table.groupby(by, sort=False))
     shown = groups[:MOST_PANELS]
-    figure, axes = panels(
-        len(shown), columns=2 if len(shown) == 4 else 3, height=3.2 if len(shown) < 3 else 2.2
-    )
+    figure, axes = panels(len(shown), columns=2 if len(shown) == 4 else 3, height=3.2 if len(shown) < 3 else 2.2)
     for panel, (names, _) in zip(axes, shown, strict=True):
         panel.set_title(textwrap.fill(joint.join(label(name) for name in names), 27))
     if len(groups) > len(shown):
@@ -59,9 +55,7 @@ def curves(axes: Axes, table: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict
         yield rows, {"color": PALETTE[place % len(PALETTE)], "linestyle": dashes}
     names = [label(name) for name, _ in groups][:36]
     lines = axes.get_lines()[: len(names)]
-    axes.legend(
-        lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(names) > 18), fontsize=8
-    )
+    axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(names) > 18), fontsize=8)
 
 
 def plain_log(axes: Axes, which: str) -> None:

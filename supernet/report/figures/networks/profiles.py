@@ -18,14 +18,7 @@ def degrees(result: Profile) -> Figure:
     drawn, (axes,) = panels(height=3.6)
     for rows, style in curves(axes, result.table[result.table["degree"] > 0]):
         marker = "o" if len(rows) < 20 else ""
-        axes.plot(
-            rows["degree"],
-            rows["share_at_least"],
-            drawstyle="steps-pre",
-            marker=marker,
-            markersize=3,
-            **style,
-        )
+        axes.plot(rows["degree"], rows["share_at_least"], drawstyle="steps-pre", marker=marker, markersize=3, **style)
     plain_log(axes, "xy")
     axes.set(xlabel=f"degree ({result.parameters['mode']})", ylabel="share with this degree or more")
     return drawn
@@ -50,9 +43,7 @@ def similarity(result: Profile) -> Figure:
     for axes, rows in shown:
         rows = rows.iloc[:: len(rows) // 60 + 1]
         distance = rows["distance"]
-        axes.axhline(
-            rows["global_mean"].iloc[0], color="black", linewidth=0.7, linestyle=":", label="all pairs"
-        )
+        axes.axhline(rows["global_mean"].iloc[0], color="black", linewidth=0.7, linestyle=":", label="all pairs")
         axes.plot(distance, rows["null_similarity"], "--", color=NULL_COLOUR, label="interests shuffled")
         axes.plot(distance, rows["similarity"], color=PALETTE[0], label="observed")
         axes.scatter(distance, rows["similarity"], 2 + 1.5 * np.log10(rows["pairs"]) ** 2, zorder=3)

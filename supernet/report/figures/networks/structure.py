@@ -54,9 +54,7 @@ def _distances(table: pd.DataFrame) -> Figure:
     drawn, (axes,) = panels(height=3.6)
     for rows, style in curves(axes, table):
         rows = rows.iloc[:: len(rows) // 300 + 1]
-        axes.plot(
-            rows["distance"], rows["pairs"], marker="o" if len(rows) < 40 else "", markersize=3, **style
-        )
+        axes.plot(rows["distance"], rows["pairs"], marker="o" if len(rows) < 40 else "", markersize=3, **style)
         if not rows["exact"].all():
             low, high = (rows["pairs"] - 2 * rows["error"]).clip(lower=1), rows["pairs"] + 2 * rows["error"]
             axes.fill_between(rows["distance"], low, high, color=style["color"], alpha=0.15, linewidth=0)

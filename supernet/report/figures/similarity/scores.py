@@ -53,9 +53,7 @@ def neighbours(result: Similarity) -> Figure:
     return drawing
 
 
-@figure(
-    Similarity, "scores", when=lambda result: result.parameters["entity"] is None and not result.table.empty
-)
+@figure(Similarity, "scores", when=lambda result: result.parameters["entity"] is None and not result.table.empty)
 def scores(result: Similarity) -> Figure:
     """The scores of the listed pairs."""
     drawing, (panel,) = panels()
@@ -87,9 +85,7 @@ def ranks(result: Similarity) -> Figure:
             short(name, 14), (end, line[end]), (offset, 0), textcoords="offset points", ha=align, va="center"
         )
     panel.axvline(result.alpha, color="black", linewidth=0.6, linestyle=":")
-    panel.set(
-        xlabel="Alpha", ylabel="Rank", xlim=(-0.18, table.index.max() + 0.18), xticks=np.linspace(0, 1, 6)
-    )
+    panel.set(xlabel="Alpha", ylabel="Rank", xlim=(-0.18, table.index.max() + 0.18), xticks=np.linspace(0, 1, 6))
     panel.set_yticks(range(1, shown["rank"].max() + 1))
     panel.invert_yaxis()
     return drawing
@@ -100,9 +96,7 @@ def alpha(result: Similarity) -> Figure:
     """How the neighbours change with alpha, the weight of friendship; from up to 500 entities."""
     shares = result.by_alpha()
     drawing, (panel,) = panels()
-    panel.plot(
-        shares.alpha, shares.kept, marker="o", label=f"Still listed, of those at alpha {result.alpha:g}"
-    )
+    panel.plot(shares.alpha, shares.kept, marker="o", label=f"Still listed, of those at alpha {result.alpha:g}")
     panel.plot(shares.alpha, shares.friends, marker="o", label="Friends")
     panel.set(xlabel="Alpha", ylabel="Share of neighbours", ylim=(0, 1.05))
     drawing.legend(loc="outside upper center", ncols=2)

@@ -69,18 +69,12 @@ def supernetwork(result: Hobbies | Explanation) -> Figure:
         alpha = 0.15 + (0.3 if style == "dashed" else 0.6) * strength
         if lines:
             panel.add_collection(
-                LineCollection(
-                    lines, colors=colours, alpha=alpha, linewidths=0.3 + strength, linestyles=style
-                )
+                LineCollection(lines, colors=colours, alpha=alpha, linewidths=0.3 + strength, linestyles=style)
             )
     for kind, labels in names.items():
         marker, size = _MARKS[kind]
-        colours = [
-            PALETTE[row % len(PALETTE)] if kind == "entity" else "#444444" for row in range(len(labels))
-        ]
-        panel.scatter(
-            np.full(len(labels), across[kind]), heights[kind], size, colours, marker=marker, zorder=3
-        )
+        colours = [PALETTE[row % len(PALETTE)] if kind == "entity" else "#444444" for row in range(len(labels))]
+        panel.scatter(np.full(len(labels), across[kind]), heights[kind], size, colours, marker=marker, zorder=3)
         panel.text(across[kind], -0.04, kind.capitalize(), weight="bold", va="bottom")
         side = -1 if kind == "entity" else 1
         for label, height in zip(labels, heights[kind], strict=True):
