@@ -7,7 +7,7 @@ demo: .venv/run.stamp
 	$(BIN)/supernet demo
 
 test: .venv/dev.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 import supernet as sn
-from benchmarks.race import ROWS, PeerAbsentError, Race, Timed
+from benchmarks.race import AFTERWARDS, ROWS, PeerAbsentError, Race, Row, Timed
 from supernet.model.errors import unknown
 
 COLUMNS = [
@@ -42,9 +42,13 @@ def timed(race: Race, side: Callable[[], Any]) -> Timed:
 
 
 def measure(name: str) -> list[str]:
-    """One thread against one thread, in turns, then supernet on all cores."""
     register_rows()
-    row = ROWS[name]
+    with AFTERWARDS:
+        return run_row(ROWS[name])
+
+
+def run_row(row: Row) -> list[str]:
+    """One thread against one thread, in turns, then supernet on all cores."""
     try:
         race = row.prepare()
         with sn.workers(1), threadpool_limits(1):

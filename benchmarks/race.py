@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,8 @@ class Row:
 
 
 ROWS: dict[str, Row] = {}
+AFTERWARDS = ExitStack()
+"""What a row has to clean up once it is measured."""
 
 
 def row(name: str, *, work: str, peer: str, target: float, repeats: int = 3) -> Callable:

@@ -1,8 +1,6 @@
 """Loading and projecting, beside what one would write with the driver. Each row has a server of its own."""
 
-import atexit
 import shutil
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +11,8 @@ import pandas as pd
 
 import supernet as sn
 from benchmarks.inputs import heavy_cells
-from benchmarks.race import Race, Timed, row
+from benchmarks.race import AFTERWARDS, Race, Timed, row
+from benchmarks.watching import scratch_server
 from supernet.store.server import LocalServer
 
 PEER_BATCH = 10_000
@@ -32,19 +31,13 @@ def ties(count: int) -> pd.DataFrame:
     )
 
 
-def scratch_server() -> LocalServer:
-    server = LocalServer(Path(tempfile.mkdtemp(prefix="supernet-bench-")) / "db")
-    atexit.register(lambda: (server.stop(), shutil.rmtree(server.folder.parent)))
-    return server
-
-
 def driver_of(server: LocalServer) -> neo4j.Driver:
     return neo4j.GraphDatabase.driver(server.uri, auth=("neo4j", server.password))
 
 
 def loading(count: int, target: Callable[[LocalServer], str | Path]) -> Race:
     """Each side starts from a new, running server."""
-    frame, server = ties(count), scratch_server()
+    frame, server = ties(count), AFTERWARDS.enter_context(scratch_server())
 
     def reset() -> None:
         server.stop()
@@ -83,8 +76,8 @@ def first_load() -> Race:
 
 @row("project", work="Project 1M ties to a matrix", peer="one record a tie, through the driver", target=10, repeats=5)
 def project() -> Race:
-    server = scratch_server()
-    db = sn.connect(server.folder)
+    server = AFTERWARDS.enter_context(scratch_server())
+    db = AFTERWARDS.enter_context(sn.connect(server.folder))
     db.load.edges(ties(1_000_000), layer="tie")
 
     def peer() -> sn.Layer:

@@ -12,7 +12,7 @@ from supernet.loader.checking import Findings, Rows, checked
 from supernet.loader.columns import given, key, usual
 from supernet.loader.options import Column, Reading
 from supernet.loader.table import Chunk, Table, texts_of
-from supernet.model.dataset import Account
+from supernet.model.dataset import NOUNS, Account
 from supernet.model.errors import InputError
 from supernet.model.graph import Nodes
 
@@ -52,14 +52,7 @@ def nodes(
     rows.reject(differs, ids, "is on an earlier row with other values")
     frame = frame[rows.good & ~repeats].sort_values("id", ignore_index=True)
     merged = int(repeats.sum())
-    kind = next(kind for kind, found in KINDS.items() if found == label)
-    account = Account(
-        kind if label == "Entity" else f"{label.lower()} list",
-        len(frame) + merged + rows.rejected,
-        len(frame),
-        merged,
-        rows.rejected,
-    )
+    account = Account(NOUNS[label], len(frame) + merged + rows.rejected, len(frame), merged, rows.rejected)
     return Nodes(label, frame), account
 
 

@@ -13,6 +13,15 @@ from supernet.model.ids import positions, union
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer
 
+NOUNS = {
+    "Entity": "entities",
+    "Action": "action names",
+    "Interest": "interest names",
+    "Hobby": "hobby names",
+    "Group": "group names",
+}
+"""What a table of nodes is called, by its label."""
+
 
 @dataclass(frozen=True, eq=False)
 class LayerTable:
@@ -33,7 +42,8 @@ class LayerTable:
 class Account:
     """What became of the rows of one table: read = loaded + merged + rejected + left_out.
 
-    `table` is the layer's or the relation's name. Rows are `left_out` on purpose, as by a time filter.
+    `table` is the layer's or the relation's name, or one of `NOUNS`.
+    Rows are `left_out` on purpose, as by a time filter.
     """
 
     table: str

@@ -38,7 +38,10 @@ class Distribution:
 
     registry: Path = _REGISTRY
     main_class: str = "org.neo4j.server.CommunityEntryPoint"
-    settings: Mapping[str, str] = field(default_factory=dict)
+    # Without this setting, every stop idles for ten seconds after the store is closed.
+    settings: Mapping[str, str] = field(
+        default_factory=lambda: {"internal.dbms.bolt.netty_server_shutdown_quiet_period": "0"}
+    )
 
     @property
     def folder(self) -> Path:

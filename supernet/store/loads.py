@@ -142,7 +142,8 @@ class Loads:
         self, found: list[parts.Part], datasets: list[Dataset], mode: Mode, study: str | None, dry_run: bool
     ) -> Summary:
         steps, notes = write(self._connection, found, mode=mode, study=study, dry_run=dry_run, batch=self._batch)
-        notes = [note for dataset in datasets for note in dataset.notes] + notes + self._spellings(steps)
+        read = [f"{dataset.file}: " * (len(datasets) > 1) + note for dataset in datasets for note in dataset.notes]
+        notes = read + notes + self._spellings(steps)
         if dry_run:
             notes.append("This was a dry run: nothing was written.")
         rejected = [dataset.rejected for dataset in datasets if dataset.rejected is not None and len(dataset.rejected)]
@@ -175,7 +176,9 @@ def _table(steps: list[Step], datasets: list[Dataset]) -> pd.DataFrame:
 
 
 def _distance(step: Step, table: str) -> tuple[bool, bool]:
-    return step.record.name != table, step.record.kind not in ("nodes", "allocation")
+    record = step.record
+    name = record.name.partition(" of ")[0] if record.kind == "nodes" else record.name
+    return name != table, record.kind != "allocation"
 
 
 def _outcome(step: Step) -> dict[str, str]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from supernet.model import cells
 from supernet.model.allocations import members_graph
-from supernet.model.dataset import Dataset, LayerTable
+from supernet.model.dataset import NOUNS, Dataset, LayerTable
 from supernet.model.errors import InputError
 from supernet.model.graph import RELATIONS, Graph, Nodes, Ties
 from supernet.model.ids import encode
@@ -20,14 +20,6 @@ from supernet.model.names import check_result_name
 from supernet.model.origin import Origin
 from supernet.model.result import Result
 from supernet.store.catalog import Record
-
-NOUNS = {
-    "Entity": "entities",
-    "Action": "action names",
-    "Interest": "interest names",
-    "Hobby": "hobby names",
-    "Group": "group names",
-}
 
 
 @dataclass(frozen=True, eq=False)

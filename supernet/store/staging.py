@@ -69,7 +69,9 @@ def restore(server: LocalServer, path: Path) -> None:
         with writing(connection), staged(server) as home:
             shutil.copyfile(path, home / f"{DATABASE}.dump")
             try:
-                server.distribution.admin(home, ["database", "load", DATABASE, "--from-path=.", "--verbose"])
+                server.distribution.admin(
+                    home, ["database", "load", DATABASE, "--from-path=.", "--overwrite-destination"]
+                )
             except SupernetError as error:
                 raise InputError(f"{path} could not be read as a dump of Neo4j 5. {error}") from None
             if not schema.is_blank(connection):

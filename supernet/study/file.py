@@ -114,7 +114,7 @@ def _entries(
     """Each table's place in the file, its command and its keys."""
     if not isinstance(tables, dict):
         raise InputError(f"Say what to {prefix[:-1]}, as in [[{prefix}{next(iter(commands))}]].")
-    for key, found in tables.items():
+    for key, found in _normal(tables).items():
         if (name := key.replace("_", "-")) not in commands:
             raise unknown("key", prefix + key, (prefix + known for known in commands))
         entries = found if isinstance(found, list) else [found]

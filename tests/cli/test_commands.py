@@ -115,6 +115,7 @@ COLUMNS = {
 
 def test_every_analysis_prints_writes_back_and_touches_nothing_of_others(site, db, server, tmp_path):
     db.query("CREATE (:Person {id: 'a', degree: 1})-[:FRIEND {weight: 9}]->(:Person {id: 'b'})", write=True)
+    db.load.hobbies(table("xH yH zS"))
     before = snapshot(server)
     commands = COLUMNS | {name: "" for name in ANALYSES if not any(line.split()[0] == name for line in COLUMNS)}
     for line, columns in commands.items():
@@ -183,7 +184,7 @@ def test_users_text_stays_text_and_exports_load_back(cli, tmp_path):
     assert "[bold]\\x1b[31m" in shown and "\x1b" not in shown
     assert cli("export", "--out", "all").status == 0
     assert "degree" in pd.read_csv(tmp_path / "all" / "nodes" / "Entity.csv")
-    assert "unchanged" in cli("load", "edges", "all/layers/odd.csv").out
+    assert "unchanged" in cli("load", "multiplex", "all/edges.csv").out
 
 
 def test_rejected_rows_are_saved(cli, tmp_path):

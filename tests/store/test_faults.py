@@ -106,8 +106,8 @@ def test_a_killed_write_is_never_taken_as_whole_and_is_finished_by_running_it_ag
         assert began.acquire(timeout=120)
     time.sleep(chance.uniform(0, 0.02))
     if kill % 7 == 1:  # Neo4j dies, and the writer's retries meet the recovered server
-        server.process().kill()
-        server.stop()
+        (java := server.process()).kill()
+        java.wait()
         server.start()
     else:
         process.kill()

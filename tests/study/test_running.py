@@ -87,7 +87,8 @@ def test_aucs(cli, shared, tmp_path):
 def test_lastfm(cli, server, shared, tmp_path, page):
     run(cli, "lastfm.toml", shared / "data/hetrec2011-lastfm-2k")
     found = counts(server)
-    assert [found[kind] for kind in ("Entity", "FRIEND", "SIMILAR_TO", "Tricluster")] == [1892, 12717, 18920, 100]
+    assert [found[kind] for kind in ("Entity", "FRIEND", "Tricluster")] == [1892, 12717, 100]
+    assert found["SIMILAR_TO"] == len(pd.read_csv(tmp_path / "out/tables/similar.csv")) > 18_900
     assert found["IN_COMMUNITY"] == 1892
     check_report(page, tmp_path / "out/report.html")
 

@@ -82,10 +82,14 @@ class Evaluation(Result):
         entities: How many entities were tested.
     """
 
-    title = "Do the recommendations work?"
     method = "A random share is hidden from every method; each is scored by how much of it its top k hold."
 
     noun: str
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"Are the recommended {self.noun} right?"
+
     entities: int
 
     def margin(self, measure: str) -> pd.Series:

@@ -27,13 +27,16 @@ class Recommendations(Result):
         entity_names, item_names: Display names by id.
     """
 
-    title = "Recommendations"
     method = "What each entity lacks and is likeliest to take up, with the evidence that counts most."
 
     noun: str
     item_label: str
     entity_names: pd.Series
     item_names: pd.Series
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"Recommended {self.noun}"
 
     def signals(self) -> pd.DataFrame:
         """How many recommendations each signal is the main reason for."""
@@ -47,7 +50,7 @@ class Recommendations(Result):
         few = (self.table["rank"] == 1).sum() <= _LISTED_ENTITIES
         rows = self.table.head(_PREVIEWED) if few else self.table.nlargest(_PREVIEWED, "score")
         shown = rows.assign(entity=rows["entity"].map(self.entity_names), item=rows["item"].map(self.item_names))
-        caption = f"Recommended {self.noun}" + ("" if few else ", the highest scores first")
+        caption = "Each entity's list" if few else "The highest scores"
         return {caption: shown[["entity", "item", "score", "reason"]].reset_index(drop=True)}
 
     def findings(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Stack Exchange's data dumps: a folder, a zip or the .7z, streamed, with only the fields that are used."""
+"""Stack Exchange's data dumps: a folder, a zip, the .7z or its folder, streamed, with only the fields that are used."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -138,14 +138,18 @@ class _Rows:
 
 def _frames(path: Path) -> dict[str, pd.DataFrame]:
     rows = {file: _Rows(file) for file in _FIELDS}
-    if files.holds_files(path):
-        held = files.members(path)
-        for name in _wanted(path, list(held)):
+    held = files.members(path) if files.holds_files(path) else {path.name: files.File(path)}
+    if wanted := _wanted(path, list(held)):
+        for name in wanted:
             with held[name].open() as stream:
                 while data := stream.read(limits.MIB):
                     rows[held[name].name].feed(data)
     else:
-        _stream_7z(path, {file: found.feed for file, found in rows.items()})
+        archives = [file.path for file in held.values() if file.suffix == ".7z" and not file.member]
+        if len(archives) > 1:
+            raise InputError(f"{path.name} holds several archives. Name the one of the site, or unpack its parts.")
+        for archive in archives:
+            _stream_7z(archive, {file: found.feed for file, found in rows.items()})
     return {file: found.finish() for file, found in rows.items()}
 
 
