@@ -88,18 +88,25 @@ class TieChanges:
         on_each(
             self.update.reference.to_numpy(), f"SET r += {{{', '.join(values + cleared)}}}", "Updating", self.update
         )
+        order = _hubs_last(self.create)
+
+        def new(span: slice) -> dict[str, Any]:
+            rows = self.create.take(np.sort(order[span]))
+            return _ends(rows, self.relation) | cells(rows)
+
         writer.in_batches(
             f"""
-            WITH {_nodes(self.relation.source_label, "source_ids")} AS sources,
-                 {_nodes(self.relation.target_label, "target_ids")} AS targets
-            WHERE size(sources) = size($source_ids) AND size(targets) = size($target_ids)
+            WITH {_nodes(self.relation.source_label, "ids")} AS some,
+                 {_nodes(self.relation.target_label, "more_ids")} AS more
+            WITH COLLECT {{ UNWIND some + more AS n RETURN n }} AS nodes
+            WHERE size(nodes) = size($ids) + size($more_ids)
             UNWIND range(0, size($source) - 1) AS i
-            WITH i, sources[$source[i]] AS a, targets[$target[i]] AS b
+            WITH i, nodes[$source[i]] AS a, nodes[$target[i]] AS b
             CREATE (a)-[:{quoted(name)} {{{", ".join(values)}}}]->(b)
             RETURN count(*)
             """,
             len(self.create),
-            lambda span: _ends(self.create[span]) | cells(self.create[span]),
+            new,
             f"Writing {name}",
         )
 
@@ -164,13 +171,24 @@ def _matches(rows: pd.DataFrame, within: pd.DataFrame) -> np.ndarray:
     return np.where(keys[1][nearest] == keys[0], nearest, -1)
 
 
-def _ends(rows: pd.DataFrame) -> dict[str, list[Any]]:
-    """A batch's ends as positions among its distinct ids, so that each node is looked up once."""
-    parameters: dict[str, Any] = {}
-    for end in ("source", "target"):
-        used, codes = np.unique(rows[end].array.codes, return_inverse=True)
-        parameters |= {end: codes.tolist(), f"{end}_ids": rows[end].cat.categories[used].tolist()}
-    return parameters
+def _hubs_last(rows: pd.DataFrame) -> np.ndarray:
+    """An order that groups ties by their end with fewer of them. A batch costs by its distinct nodes."""
+    ends = [rows[end].array.codes.astype(np.int64) for end in ("source", "target")]
+    degrees = [np.bincount(codes)[codes] for codes in ends]
+    return np.argsort(np.where(degrees[0] <= degrees[1], ends[0], ends[1]), kind="stable")
+
+
+def _ends(rows: pd.DataFrame, relation: Relation) -> dict[str, list[Any]]:
+    """A batch's ends as positions among its distinct `ids` and `more_ids`, so that each node is looked up once."""
+    source, target = (rows[end].array.remove_unused_categories() for end in ("source", "target"))
+    if relation.source_label == relation.target_label:
+        ids, more = union([source.categories, target.categories]), union([])
+        targets = positions(target.categories, ids)[target.codes]
+    else:
+        ids, more = source.categories, target.categories
+        targets = target.codes.astype(np.int64) + len(ids)
+    sources = positions(source.categories, ids)[source.codes]
+    return {"ids": ids.tolist(), "more_ids": more.tolist(), "source": sources.tolist(), "target": targets.tolist()}
 
 
 def _nodes(label: str, parameter: str) -> str:

@@ -94,31 +94,32 @@ def _filled(kinds: sp.csr_array, row_counts: np.ndarray, column_counts: np.ndarr
     turned = steps[0] < steps[1]
     (matrix, counts), (transpose, other_counts) = sides[::-1] if turned else sides
     blocks = blocks_of(matrix.shape[0], 256 if min(steps) > 5e6 else matrix.shape[0] + 1)
-    shared = (arrays(matrix)[:2], arrays(transpose)[:2], counts.astype(np.uint32), other_counts.astype(np.uint32))
+    copies = (counts[transpose.indices] * np.repeat(other_counts, np.diff(transpose.indptr))).astype(np.uint32)
+    shared = arrays(matrix)[:2], (*arrays(transpose)[:2], copies)
     data = np.concatenate(list(map_blocks(_count_filled, blocks, *shared, description="Measuring biclusters")))
     filled = sp.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
     return filled.T.tocsr() if turned else filled
 
 
 @njit(cache=True, nogil=True)
-def _count_filled(
-    span: tuple[int, int], by_row: Arrays, by_column: Arrays, row_counts: np.ndarray, column_counts: np.ndarray
-) -> np.ndarray:
-    """For each cell (g, m) of these rows, the columns that g shares with each row that has m, summed."""
+def _count_filled(span: tuple[int, int], by_row: Arrays, by_column: Arrays) -> np.ndarray:
+    """For each cell (g, m) of these rows, the columns that g shares with each row that has m, summed.
+
+    A cell of `by_column` stands for as many equal ones as its value says.
+    """
     indptr, columns = by_row
-    starts, holders = by_column
+    starts, holders, copies = by_column
     filled = np.empty(indptr[span[1]] - indptr[span[0]], np.int64)
-    shared, done = np.zeros(len(row_counts), np.uint32), 0
+    shared, done = np.zeros(len(indptr), np.uint32), 0
     for row in range(span[0], span[1]):
         own, work = columns[indptr[row] : indptr[row + 1]], 0
         for column in own:
-            count = column_counts[column]
             for cell in range(starts[column], starts[column + 1]):
-                shared[holders[cell]] += count
+                shared[holders[cell]] += copies[cell]
         for column in own:
             total = 0
             for cell in range(starts[column], starts[column + 1]):
-                total += int64(shared[holders[cell]]) * int64(row_counts[holders[cell]])
+                total += int64(shared[holders[cell]])
             filled[done] = total
             done += 1
             work += starts[column + 1] - starts[column]

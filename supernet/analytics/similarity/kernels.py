@@ -81,7 +81,9 @@ def nearest_by_columns(
                     for vector in range(stretch * _STRETCH + first, stretch * _STRETCH + last + 1):
                         passed[count], rough[count] = vector, sums[vector]
                         count += sums[vector] > least
-            sums[:] = 0
+            for stretch in range(len(peaks) - 1, -1, -1):  # backwards, to begin in the nearest cache
+                for step in range(_STRETCH):
+                    bits[np.uint64(stretch * _STRETCH + step)] = 0
         bar = max(bar, _reached_by(rough, count, most) / error - _SLACK)
         for entry in range(count):
             if rough[entry] * error > bar:
@@ -180,7 +182,8 @@ def best_scores(
     own = np.zeros(width)
     for position, source in enumerate(sources):
         heap, keys, size = targets[used : used + k], scores[used : used + k], int64(0)
-        for cell in range(indptr[source], indptr[source + 1]):
+        last_cell = indptr[source + 1] if friend_starts[source] < friend_starts[source + 1] else indptr[source]
+        for cell in range(indptr[source], last_cell):
             own[indices[cell]] = data[cell]
         for tie in range(friend_starts[source], friend_starts[source + 1]):
             target = int64(friend_list[tie])
@@ -190,7 +193,7 @@ def best_scores(
                 score = _rounded(alpha + (1 - alpha) * cosine_with[target])
                 if score > 0 and score >= floor:
                     size = _offer(heap, keys, size, score, target)
-        for cell in range(indptr[source], indptr[source + 1]):
+        for cell in range(indptr[source], last_cell):
             own[indices[cell]] = 0.0
         for entry in range(near_starts[lists[position]], near_starts[lists[position] + 1]):
             target, score = int64(near[entry]), _rounded((1 - alpha) * near_cosines[entry])
@@ -213,7 +216,7 @@ def _rounded(value: float) -> float:
     return np.rint(value * 1e12) / 1e12 if value > 1e-9 else value
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _offer_members(
     heap: np.ndarray, keys: np.ndarray, size: int, bar: float, cosine: float, members: Arrays, vector: int
 ) -> tuple[int, float]:
@@ -227,7 +230,7 @@ def _offer_members(
     return size, max(bar, keys[0] - _SLACK) if size == len(heap) else bar
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _offer(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: int) -> int:
     """Put an entity in the heap, whose root is its worst, if there is room or it beats the root."""
     if size == len(heap):
@@ -242,7 +245,7 @@ def _offer(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: in
     return size + 1
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _sink(heap: np.ndarray, keys: np.ndarray, size: int, key: float, entity: int) -> None:
     """Replace the root."""
     slot, child = 0, 1
@@ -261,7 +264,7 @@ def _worse(key: float, entity: int, other_key: float, other: int) -> bool:
     return (key < other_key) | ((key == other_key) & (entity > other))
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _with_room(found: np.ndarray, cosines: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     if size <= len(found):
         return found, cosines
@@ -280,7 +283,7 @@ def _dot(dense: np.ndarray, vectors: Arrays, row: int) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _reached_by(values: np.ndarray, count: int, most: int) -> Any:
     """A value that `most` of the first `count` reach and hardly any others, by bisection on their bits."""
     bits, low, high = values.view(np.int32), int64(0), int64(0x40000000 if count > most else 0)

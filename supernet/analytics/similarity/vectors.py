@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
@@ -36,9 +37,13 @@ def distinct_rows(matrix: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
     >>> distinct_rows(sp.csr_array([[0, 1], [2, 0], [0, 1], [0, 3]]))
     (array([0, 1, 0, 2], dtype=int32), array([0, 1, 3]))
     """
-    cells = np.rec.fromarrays([matrix.indices, matrix.data])
-    offsets = matrix.indptr.astype(np.int64) * cells.itemsize
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(cells.view(np.uint8))]
-    texts = pa.Array.from_buffers(pa.large_binary(), matrix.shape[0], buffers)
-    labels = texts.dictionary_encode().indices.to_numpy(zero_copy_only=False, writable=True)
+    sums = pd.Series(matrix @ np.sin(np.arange(1, matrix.shape[1] + 1)))
+    suspects = np.flatnonzero(sums.duplicated(keep=False))  # only these can equal another row
+    rows = matrix[suspects]
+    cells = np.rec.fromarrays([rows.indices, rows.data])
+    buffers = [None, pa.py_buffer(rows.indptr.astype(np.int64) * cells.itemsize), pa.py_buffer(cells.view(np.uint8))]
+    texts = pa.Array.from_buffers(pa.large_binary(), len(suspects), buffers)
+    keys = np.arange(matrix.shape[0])
+    keys[suspects] = -1 - texts.dictionary_encode().indices.to_numpy()
+    labels = pd.factorize(keys)[0].astype(np.int32)
     return labels, np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
