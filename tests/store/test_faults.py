@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import supernet as sn
@@ -202,3 +203,17 @@ def test_a_writer_that_lost_its_lease_writes_nothing_more(db, monkeypatch):
     assert db.query("MATCH (e:Entity) RETURN e").empty
     db.load.edges(table("ab"), layer="x")  # the other has been silent for too long
     assert text(db.layer("x")) == "ab"
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux, to limit a running process")
+def test_a_disk_that_takes_no_more_loses_nothing(db, server, undisturbed, monkeypatch):
+    before, after, graph, _ = undisturbed["append"]
+    prepare(db)
+    interrupt_at(monkeypatch, 3, lambda: server.process().rlimit(psutil.RLIMIT_FSIZE, (1, 1)))
+    with pytest.raises(sn.SupernetError, match="free disk space"):
+        WRITES["append"](db)
+    server.stop()
+    server.start()
+    assert reading(db) in (before, None)
+    WRITES["append"](db)
+    assert (reading(db), snapshot(server)) == (after, graph)
