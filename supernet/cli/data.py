@@ -30,7 +30,7 @@ def _load_command(kind: str) -> click.Command:
         from supernet.store.loads import Source
 
         source = Source.read(resolve(command.targets[0]), file, **options)
-        with parameters.connect(db, uri) as database:
+        with parameters.connect(db, uri, create=True) as database:
             summary = database.load.sources([source], **parameters.given(writing, values))
         _print(summary, format)
         if summary.rejected is not None:
@@ -91,7 +91,7 @@ generate = parameters.LazyGroup(
 @parameters.database_options
 def layers(format: str, db: Path | None, uri: str | None) -> None:
     """List the layers, with their sizes. Self-ties are not counted."""
-    with parameters.connect(db, uri) as database:
+    with parameters.connect(db, uri, create=True) as database:
         table = database.layer_table()
     print_table(table, format)
     if table.empty:

@@ -7,11 +7,13 @@ from typing import Any
 import click
 
 from supernet.cli import parameters
+from supernet.cli.analyses import SHOWN_ROWS
 from supernet.cli.printing import note, print_table
 from supernet.model.errors import InputError
 from supernet.study.signatures import resolve, signature
 
 _EXPORT = "supernet.report.export:export"
+_PROJECTIONS = {"actions": "supernet:action_network", "interests": "supernet:interest_network"}
 
 
 @click.command()
@@ -42,7 +44,7 @@ def query(
     values = {
         key: value if named else _json_or_text(value) for key, value in parameters.pairs(param, "--param").items()
     }
-    with parameters.connect(db, uri) as database:
+    with parameters.connect(db, uri, create=True) as database:
         return print_table(database.query(text, values, write=write), format)
 
 
@@ -70,6 +72,8 @@ def export(out: Path, db: Path | None, uri: str | None, **values: Any) -> None:
     options = parameters.given(signature(_EXPORT).options, values)
     with parameters.connect(db, uri) as database:
         graph, layers = database.graph()
+    if not graph.nodes:
+        raise InputError("Nothing is loaded to export. See `supernet load --help`.")
     for path in resolve(_EXPORT)(out, graph, layers, **options):
         click.echo(path)
 
@@ -91,6 +95,21 @@ def bloom(out: Path, db: Path | None, uri: str | None) -> None:
         write_perspective(out, database.outline())
     click.echo(out)
     note("In Bloom, open the perspective gallery and import this file.")
+
+
+@click.command()
+@click.argument("of", type=click.Choice(list(_PROJECTIONS)))
+@parameters.format_option
+@parameters.database_options
+def network(of: str, format: str, db: Path | None, uri: str | None, **values: Any) -> None:
+    """Print the network of actions that share an interest, or of interests that share a hobby."""
+    options = parameters.given(signature(_PROJECTIONS[of]).options, values)
+    with parameters.connect(db, uri) as database:
+        layer = resolve(_PROJECTIONS[of])(database.supernetwork(), **options)
+    print_table(layer.to_pandas(), format, most=SHOWN_ROWS)
+
+
+parameters.add_options(network, signature(_PROJECTIONS["actions"]).options)
 
 
 def _json_or_text(text: str) -> Any:

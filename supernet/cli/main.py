@@ -17,7 +17,7 @@ _SECTIONS = {
     "Studies": {"demo": "studies", "init": "studies", "run": "studies", "report": "studies"},
     "Data": {"load": "data", "derive": "data", "layers": "data", "drop": "data", "generate": "data"},
     "Analyses": dict.fromkeys(ANALYSES, "analyses"),
-    "The graph": {"query": "graph", "results": "graph", "export": "graph", "bloom": "graph", "db": "server"},
+    "The graph": dict.fromkeys(("query", "results", "network", "export", "bloom"), "graph") | {"db": "server"},
 }
 _MODULES = {name: module for commands in _SECTIONS.values() for name, module in commands.items()}
 

@@ -1,6 +1,7 @@
 """Declared options as command-line options, and those that many commands share."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -58,15 +59,19 @@ def place(db: Path | None, uri: str | None, default: str | Path = DEFAULT_FOLDER
         raise InputError("Pass --db or --uri, not both.")
     if uri is not None and "://" not in uri:
         raise InputError("--uri needs a scheme, as in bolt://host:7687.")
-    if db and db.parts[0].endswith(":") and len(db.parts[0]) > 2:
+    if db and re.match(r"[\w+]{2,}:[/\\]", str(db)):
         raise InputError("--db names a folder. For a server, use --uri.")
     return locate(db or uri, default)
 
 
-def connect(db: Path | None, uri: str | None) -> "Database":
-    from supernet.store import database
+def connect(db: Path | None, uri: str | None, *, create: bool = False) -> "Database":
+    """The database. A command that has nothing to do in an empty one does not `create` it."""
+    from supernet.store import database, server
 
-    return database.connect(place(db, uri))
+    found = place(db, uri)
+    if isinstance(found, Path) and not create and not server.LocalServer(found).exists:
+        raise InputError(f"There is no database in {found}. Name its folder with --db, or start with `supernet load`.")
+    return database.connect(found)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from supernet.loader.layers import layers, uncounted
 from supernet.loader.nodes import nodes
 from supernet.loader.options import Checking, Dump, Layering, Pairs, Reading
 from supernet.loader.pairs import Gathered, gather
-from supernet.loader.reading import Source
+from supernet.loader.reading import Opened
 from supernet.loader.roles import roles
 from supernet.loader.table import Network, Table
 from supernet.model import cells
@@ -36,7 +36,7 @@ class Builder:
         self._relations: dict[str, pd.DataFrame] = {}
         self._ids: dict[str, list[pd.Index]] = {}
 
-    def add_layers(self, source: Source, name: str | None, options: Layering, layered: bool = False) -> None:
+    def add_layers(self, source: Opened, name: str | None, options: Layering, layered: bool = False) -> None:
         """Add ties as the layer `name`, or as a layer for each value of a column."""
         network = _network(source.content, options, None)
         if network.two_mode:
@@ -84,7 +84,7 @@ class Builder:
         for name, part in (site.layers | site.relations | site.nodes).items():
             before = len(self.accounts)
             if name in site.layers:
-                source = Source(Network(part.table), part.table.file, name)
+                source = Opened(Network(part.table), part.table.file, name)
                 self.add_layers(source, name, Layering(**options, explicit=False))
             elif name in site.relations:
                 period = Pairs(since=options.get("since"), until=options.get("until"))

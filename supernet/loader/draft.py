@@ -90,7 +90,7 @@ def _files(folder: Path, passed_over: dict[str, str]) -> dict[str, File]:
         if file.is_prose or file.suffix in _OTHER or file.name.startswith("meta."):
             reasons[file] = "It is not data."
     passed_over.update({name: reasons[file] for name, file in held.items() if file in reasons})
-    return {name: file for name, file in held.items() if file not in reasons and "supernet-db/" not in name}
+    return {name: file for name, file in held.items() if file not in reasons}
 
 
 def _guesses(folder: Path, file: File) -> list[Guess]:

@@ -4,6 +4,8 @@ import bz2
 import gzip
 import io
 import lzma
+import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -18,6 +20,9 @@ from supernet.model.errors import InputError, listing, unknown
 
 _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError
+_HIDDEN = ".", "__MACOSX", "~$"
+_OWN = "supernet.txt", ".written"
+_TABLES = ".csv", ".tsv", ".xlsx", ".parquet", ".json", ".jsonl"
 _PROSE = "readme", "license", "licence", "citation", "changelog"
 
 
@@ -44,7 +49,8 @@ class File:
 
     @property
     def is_prose(self) -> bool:
-        return self.suffix in (".md", ".pdf", ".html") or any(word in self.name.lower() for word in _PROSE)
+        named = not set(re.split(r"[\W_]+", self.name.lower())).isdisjoint(_PROSE)
+        return self.suffix in (".md", ".pdf", ".html") or (named and self.suffix not in _TABLES)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -106,20 +112,28 @@ def members(path: Path) -> dict[str, File]:
     """The files in a folder or a zip by their paths there, without hidden ones."""
     with readable(path.name):
         if path.is_dir():
-            inside = (file for file in path.rglob("*") if file.is_file())
-            held = {f.relative_to(path).as_posix(): File(f) for f in islice(inside, limits.MEMBERS + 1)}
+            held = {f.relative_to(path).as_posix(): File(f) for f in islice(_walk(path), limits.MEMBERS + 1)}
         else:
             with zipfile.ZipFile(path) as archive:
                 check_expansion(path, sum(entry.file_size for entry in archive.infolist()))
                 held = {name: File(path, name) for name in archive.namelist() if not name.endswith("/")}
     if len(held) > limits.MEMBERS:
         raise InputError(f"{path.name} holds more than {limits.MEMBERS:,} files. Name the one to read.")
-    hidden = ".", "__MACOSX", "~$"
     return {
         name: file
         for name, file in sorted(held.items())
-        if not any(part.startswith(hidden) for part in PurePosixPath(name).parts)
+        if not any(part.startswith(_HIDDEN) for part in PurePosixPath(name).parts)
     }
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Its files, without those in hidden folders or in supernet's databases and output below it."""
+    for place, folders, names in os.walk(folder):
+        if Path(place) != folder and any(name.startswith(_OWN) for name in names):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
+        yield from filter(Path.is_file, (Path(place, name) for name in names))
 
 
 def check_expansion(path: Path, size: int) -> None:

@@ -31,7 +31,11 @@ def layers(
         is_directed[:] = False
         is_directed[ties.arrays.get("layer", np.zeros(len(arcs), np.int8))[arcs]] = True
     is_directed &= not options.get("undirected")
-    for at, name, properties, arrays in _parts(ties, names, options):
+    parts = list(_parts(ties, names, options))
+    if options.get("window"):
+        for at in np.flatnonzero(~is_directed):
+            _mirror_all_or_none([arrays for of, _, _, arrays in parts if of == at], len(ties.sources))
+    for at, name, properties, arrays in parts:
         count = len(arrays["source"])
         ids, matrix, loaded, remark = _merged(ties.sources, arrays, is_directed[at])
         frame = cells.to_frame(matrix, ids, ids)
@@ -82,6 +86,18 @@ def _parts(ties: Gathered, names: list[str], options: Layering) -> Iterator[tupl
         if cuts and ties.span:
             name, properties = f"{name} {cuts[cut].name}", cuts[cut].properties(name, ties.span)
         yield at, name, properties, arrays if len(groups) == 1 else {k: a[rows] for k, a in arrays.items()}
+
+
+def _mirror_all_or_none(cuts: list[Arrays], size: int) -> None:
+    """A log lists each tie both ways only if all its windows do. Else a reply in one window is a second event."""
+    matrices = (
+        cells.merge(cut["source"], cut["target"], cut.get("weight", np.ones(len(cut["source"]))), (size, size))
+        for cut in cuts
+    )
+    if not all(cells.fold(matrix)[1] for matrix in matrices):
+        for cut in cuts:
+            ends = cut["source"], cut["target"]
+            cut["source"], cut["target"] = np.minimum(*ends), np.maximum(*ends)
 
 
 def _merged(ids: pd.Index, arrays: Arrays, directed: bool) -> tuple[pd.Index, sp.csr_array, int, str]:

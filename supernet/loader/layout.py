@@ -58,7 +58,7 @@ def names_columns(row: list[str], body: Sequence[list[str]]) -> bool:
     if _labels_matrix(row, body):
         return True
     columns = [[other[at] for other in body if at < len(other) and other[at]] for at in range(len(row))]
-    usual = [is_usual(cell) and cell not in column for cell, column in zip(row, columns, strict=True)]
+    usual = [_is_name(cell, body) and cell not in column for cell, column in zip(row, columns, strict=True)]
     last_is_id = usual[-1] and key(row[-1]) in USUAL["Entity"]
     if usual[0] or last_is_id or sum(usual) >= 2 or (not row[0] and all(row[1:]) and all(other[0] for other in body)):
         return True
@@ -80,7 +80,7 @@ def _header_row(rows: Sequence[list[str]], asked: set[str]) -> int | None:
             continue
         if asked and asked <= {cell.casefold() for cell in row}:
             return at
-        known = {cell for cell in row if is_usual(cell)}
+        known = {cell for cell in row if _is_name(cell, [other for other in rows if other != row])}
         if at and (len(known) >= 2 or _labels_matrix(row, rows[at + 1 :])):
             is_title = max(filled[:at]) < filled[at] or len(known) == filled[at]
             if is_title and not any(is_number(above[0]) or above == row for above in rows[:at]):
@@ -89,6 +89,12 @@ def _header_row(rows: Sequence[list[str]], asked: set[str]) -> int | None:
             break
     at = next(at for at, count in enumerate(filled) if count >= min(2, typical))
     return at if at < _TITLES and names_columns(rows[at], rows[at + 1 :]) else None
+
+
+def _is_name(cell: str, others: Sequence[list[str]]) -> bool:
+    """Whether it is a usual name of a column, and not one of a family of ids such as user1, user2, user3."""
+    numbered_alike = (_has_digit(value) and key(value) == key(cell) for other in others for value in other)
+    return is_usual(cell) and not (_has_digit(cell) and any(numbered_alike))
 
 
 def _labels_matrix(row: list[str], body: Sequence[list[str]]) -> bool:
@@ -111,7 +117,8 @@ def _has_row_names(names: list[str], body: Sequence[list[str]]) -> bool:
 
 def _might_be_header(rows: Sequence[list[str]]) -> bool:
     below = {cell for row in rows[1:] for cell in row}
-    return bool(below) and below.isdisjoint(rows[0]) and not any(map(_has_digit, rows[0]))
+    unlike = below.isdisjoint(rows[0]) and not any(map(_has_digit, rows[0]))
+    return bool(below) and (unlike or all(map(is_usual, rows[0])))
 
 
 def _has_digit(cell: str) -> bool:

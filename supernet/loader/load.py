@@ -8,7 +8,7 @@ from supernet.loader.building import Builder
 from supernet.loader.formats import stackexchange as dumps
 from supernet.loader.nodes import KINDS, nodes
 from supernet.loader.options import Column, Dump, Layering, Pairs, Reading
-from supernet.loader.reading import Data, Source, path_of, read
+from supernet.loader.reading import Data, Opened, path_of, read
 from supernet.loader.table import Network
 from supernet.model.dataset import Dataset
 from supernet.model.errors import InputError
@@ -143,5 +143,5 @@ def _relation(data: Data, key: str, options: Pairs) -> Dataset:
     return builder.finish()
 
 
-def _pairs(data: Data, options: Pairs) -> Source:
+def _pairs(data: Data, options: Pairs) -> Opened:
     return read(data, options, map(options.get, ("source", "target", "weight", "time", "layer_column")))

@@ -53,7 +53,7 @@ _NOT_READ = {
 
 
 @dataclass(frozen=True)
-class Source:
+class Opened:
     """What was read, the name of where it came from, and that name without extensions."""
 
     content: Table | Network
@@ -61,13 +61,13 @@ class Source:
     stem: str
 
 
-def read(data: Data, options: Reading, columns: Iterable[object] = (), pairs: bool = True) -> Source:
+def read(data: Data, options: Reading, columns: Iterable[object] = (), pairs: bool = True) -> Opened:
     """Open the data by its extension. `columns` are those that the user gave, which help to find a header."""
     if isinstance(data, pd.DataFrame):
-        return Source(frames.read(data, pairs), "DataFrame", "layer")
+        return Opened(frames.read(data, pairs), "DataFrame", "layer")
     file = files.find(path_of(data), options.get("member"))
     asked = [column for column in columns if isinstance(column, str) and not column.isdecimal()]
-    return Source(read_file(file, options, asked, pairs), file.name, file.plain.stem)
+    return Opened(read_file(file, options, asked, pairs), file.name, file.plain.stem)
 
 
 def read_file(file: File, options: Reading, asked: list[str], pairs: bool) -> Table | Network:

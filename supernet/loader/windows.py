@@ -12,6 +12,7 @@ from supernet.model.errors import InputError
 
 _CALENDAR = {"year": "Y", "month": "M", "day": "D"}
 _SECONDS = {"s": 1, "min": 60, "h": 3_600, "d": DAY, "w": 7 * DAY}
+_A_MONDAY = 4 * DAY
 _SLACK = 0.1
 """The share of a window that may lie before the log's first event, or after its last, in a whole one."""
 
@@ -46,25 +47,29 @@ class Window:
 def windows(window: str, first: float, last: float, span: Span) -> list[Window]:
     """The consecutive windows that hold the times from `first` to `last`.
 
-    Years, months and days follow the calendar, in UTC. Other spans count from `since`, or else from the
-    study's start or the midnight before the first event.
+    Years, months, weeks and days follow the calendar, in UTC. Other spans count from `since`, or else from the
+    study's start or the midnight before the first event. A window with a date is named by its start.
     """
     word = window.strip().lower()
     if word in _CALENDAR and span.dated:
         low, high = (np.datetime64(int(at // 1), "s").astype(f"M8[{_CALENDAR[word]}]") for at in (first, last))
         _check_count(int((high - low).astype(int)) + 1, window)
-        starts = np.arange(low, high + 2)
-        bounds = starts.astype("M8[s]").astype(np.int64).tolist()
-        return [Window(str(start), *bounds[at : at + 2]) for at, start in enumerate(starts[:-1])]
+        steps = np.arange(low, high + 2)
+        bounds = steps.astype("M8[s]").astype(np.int64).tolist()
+        return [Window(str(start), *bounds[at : at + 2]) for at, start in enumerate(steps[:-1])]
     found = re.fullmatch(r"([1-9]\d{0,5}) ?(s|min|h|d|w)", {"week": "1w", "day": "1d"}.get(word, word))
     if not found:
         calendar = "year, month, week, day, or " if span.dated else "in a log of seconds "
         raise InputError(f'window (--window) is "{window}": it should be {calendar}a span such as 7d or 12h.')
     length = int(found[1]) * _SECONDS[found[2]]
     origin = span.since if span.since is not None else first // DAY * DAY if span.dated else min(0, first)
+    if word == "week" and span.dated:
+        origin = _A_MONDAY
     numbers = range(int((first - origin) // length), int((last - origin) // length) + 1)
     _check_count(len(numbers), window)
-    return [Window(f"w{n + 1}", origin + n * length, origin + (n + 1) * length) for n in numbers]
+    starts = {n: origin + n * length for n in numbers}
+    shown = len("2016-02-01") if length % DAY == origin % DAY == 0 else None
+    return [Window(_iso(at)[:shown] if span.dated else f"w{n + 1}", at, at + length) for n, at in starts.items()]
 
 
 def _check_count(count: int, window: str) -> None:

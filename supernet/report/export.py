@@ -22,7 +22,7 @@ def export(
 ) -> list[Path]:
     """Write the graph for other tools, and return the files.
 
-    CSV and Parquet fill a folder with everything. GraphML, GEXF and .mpx are one file, with the entities,
+    CSV and Parquet fill a folder with all tables. GraphML, GEXF and .mpx are one file, with the entities,
     their properties and the layers. What a format cannot hold is refused, and nothing is written.
 
     Args:

@@ -12,6 +12,9 @@ from supernet.model.errors import InputError
 
 Place = str | PathLike[str]
 
+WRITTEN = ".written"
+"""The start of the name of a list of the files that supernet wrote in a folder."""
+
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # no file names on Windows
 
 
@@ -32,6 +35,24 @@ def replacing(path: Place) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def listed(listing: Path) -> set[Path]:
+    """The files that an earlier `keep_only` put on that list."""
+    names = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
+    return {
+        path for name in names if (path := listing.parent / name).resolve().is_relative_to(listing.parent.resolve())
+    }
+
+
+def keep_only(listing: Path, paths: Iterable[Path]) -> None:
+    """List these files as supernet's own, and remove those that were on the list and are not among them."""
+    kept = set(paths)
+    for path in listed(listing) - kept:
+        path.unlink(missing_ok=True)
+    if kept or listing.exists():
+        with replacing(listing) as stream:
+            stream.write("\n".join(sorted(path.relative_to(listing.parent).as_posix() for path in kept)).encode())
 
 
 def stems(names: Iterable[str]) -> list[str]:

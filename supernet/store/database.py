@@ -83,9 +83,8 @@ class Database:
 
     def layer_table(self) -> pd.DataFrame:
         """A row for each layer: its size as analyses count it, and its relationship type."""
-        rows = []
-        for record in select_layers(self.catalog(), None):
-            layer = self.layer(record.name)
+
+        def row(layer: Layer, record: Record) -> tuple:
             remarks = {
                 f"{layer.zero_ties:,} of weight 0": layer.zero_ties,
                 "a partial window": layer.properties.get("partial"),
@@ -93,7 +92,12 @@ class Database:
             }
             sizes = layer.n_nodes, layer.n_edges, layer.weight, layer.self_ties
             note = "; ".join(text for text, holds in remarks.items() if holds)
-            rows.append((layer.name, layer.directed, *sizes, record.type, layer.explicit, note))
+            return layer.name, layer.directed, *sizes, record.type, layer.explicit, note
+
+        def read(connection: Connection, catalog: projection.Catalog) -> list[tuple]:
+            return [row(projection.layer(connection, catalog, found), found) for found in select_layers(catalog, None)]
+
+        rows = self._read(lambda record: record.kind == "layer", read)
         columns = ["layer", "directed", "nodes", "edges", "weight", "self_ties", "type", "explicit", "note"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -204,7 +208,7 @@ class Database:
         return [f"{'Would drop' if dry_run else 'Dropped'} {step.record.title}." for step in steps] + notes
 
     def graph(self) -> tuple[Graph, list[LayerTable]]:
-        """Everything as tables, with all properties: the nodes and relations, and the layers."""
+        """What was loaded and written back, as tables: the nodes and relations, and the layers."""
         return self._read(lambda record: True, exporting.read_graph)
 
     def catalog(self) -> dict[str, Record]:

@@ -1,4 +1,4 @@
-"""The whole graph as tables, with every property, for export."""
+"""What was loaded and written back, as tables for export."""
 
 import pandas as pd
 

@@ -6,12 +6,12 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from supernet.loader import load
+from supernet.loader import files, load
+from supernet.loader.reading import path_of
 from supernet.loader.spellings import lookalikes
 from supernet.model.dataset import Account, Dataset, LayerTable
 from supernet.model.errors import InputError
@@ -62,13 +62,11 @@ class Source:
         dataset = reader(data, **options)
         if isinstance(data, pd.DataFrame):
             return cls(dataset, parts.fingerprint(data))
-        path, digests = Path(data).expanduser(), []
-        path = next(found for found in (path, *path.parents) if found.exists())  # the zip, for a member of it
-        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-            if file.is_file():
-                with file.open("rb") as stream:
-                    digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
-        return cls(dataset, parts.fingerprint(*digests))
+        if reader is load.stackexchange:  # a site has one dump, however it is packed
+            return cls(dataset, "dump")
+        with files.find(path_of(data), options.get("member")).open() as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return cls(dataset, parts.fingerprint(digest, options.get("sheet")))
 
 
 def _loading(reader: Callable[..., Dataset]) -> Callable[..., Summary]:
@@ -135,7 +133,7 @@ class Loads:
             dataset = Dataset(file="a derived layer", layers=(table,), accounts=accounts)
         else:
             dataset = Dataset(file="a derived table", relations={_relation(data): frame}, accounts=accounts)
-        (part,) = parts.of_dataset(dataset, "derived")
+        (part,) = parts.of_dataset(dataset, parts.DERIVED)
         return self._write([_with_origins(part, data)], [dataset], "replace" if replace else "new", study, False)
 
     def _write(

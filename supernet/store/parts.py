@@ -1,6 +1,7 @@
 """What is to be written, cut into parts that each have one owner."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -20,6 +21,9 @@ from supernet.model.names import check_result_name
 from supernet.model.origin import Origin
 from supernet.model.result import Result
 from supernet.store.catalog import Record
+
+DERIVED = "derived"
+"""What stands for the file of a derived layer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,24 @@ def combined(parts: Iterable[Part]) -> list[Part]:
     return list(found.values())
 
 
+def check_windows(layers: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
+    """Refuse windows of one series that overlap without being the same, or share a name but not their times."""
+    windows = {
+        (found["series"], isinstance(found["start"], str), found["start"], found["end"], name)
+        for name, found in layers
+        if "series" in found
+    }
+    seen = set()
+    for before, window in itertools.pairwise([None, *sorted(windows)]):
+        series, dated, start, _, name = window
+        if name in seen or (before and before[0] == series and (before[1] != dated or before[3] > start)):
+            raise InputError(
+                f'The window "{name}" does not fit the other windows of "{series}". Cut all its files with the same '
+                "window and since (--window, --since), name another layer (--layer), or pass --replace."
+            )
+        seen.add(name)
+
+
 def of_result(result: Result, name: str, top: int) -> Part:
     check_result_name(name)
     parameters = dict(result.parameters)
@@ -123,6 +145,7 @@ def _joined(first: Part, second: Part) -> Part:
     a, b = first.record, second.record
     record = replace(a, loads=a.loads + b.loads, files=a.files + b.files, columns=sorted({*a.columns, *b.columns}))
     if first.layer and second.layer and a.directed == b.directed:
+        check_windows((table.name, table.properties) for table in (first.layer, second.layer))
         return Part(record, Graph(), replace(first.layer, frame=summed(first.layer.frame, second.layer.frame)))
     if a.kind == "relation":
         ties = first.graph.ties[0]

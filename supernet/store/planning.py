@@ -8,11 +8,12 @@ import pandas as pd
 
 from supernet.model.errors import InputError, listing
 from supernet.model.graph import Graph, Ties
-from supernet.store import projection, schema, ties
+from supernet.model.origin import Origin
+from supernet.store import paging, projection, schema, ties
 from supernet.store.catalog import Record, read_catalog, relation_of
 from supernet.store.connection import Connection
 from supernet.store.nodes import NodeChanges
-from supernet.store.parts import Part, layer_node, summed
+from supernet.store.parts import DERIVED, Part, check_windows, layer_node, summed
 from supernet.store.ties import TieChanges
 
 Mode = Literal["new", "append", "replace"]
@@ -51,6 +52,7 @@ class Plan:
         self.connection, self.mode, self.study = connection, mode, study
         self.catalog = read_catalog(connection)
         self._types = {record.type for record in self.catalog.values()}
+        self._check_windows(parts)
         self.steps = [self._step(part) for part in parts]
         self.steps += [self._drop(self.catalog[key]) for key in self._dropped(drop)]
         self.nodes: dict[str, NodeChanges] = {}
@@ -71,9 +73,9 @@ class Plan:
             if _tables([stored.pending or ""]) != _tables(record.loads):
                 raise stored.unfinished()
             return "appended" if stored.appending else "replaced"
-        if set(record.loads) <= set(stored.loads) or (
-            self.mode == "new" and _tables(record.loads) <= _tables(stored.loads)
-        ):
+        tables, there = _tables(record.loads), _tables(stored.loads)
+        known = set(record.loads) <= set(stored.loads) or (self.mode == "new" and tables <= there)
+        if known and (self.study is None or tables == there or record.kind == "nodes"):
             return "unchanged"
         more_attributes = record.columns and not set(record.columns) & set(stored.columns)
         if self.study is None and record.kind != "allocation" and (self.mode == "append" or more_attributes):
@@ -84,25 +86,18 @@ class Plan:
                 )
             return "appended"
         if self.study is not None:
-            way_out = "This study did not load it. Use another database (--db), or pass --replace."
+            way_out = "This study did not load it, or not all of it. Use another database (--db), or pass --replace."
         else:
-            way_out = (
-                "Pass " + "--append to add to it, or " * (record.kind != "allocation") + "--replace to start it anew."
-            )
+            addable = record.kind != "allocation" and not record.loads[0].endswith(f"/{DERIVED}")
+            way_out = "Pass " + "--append to add to it, or " * addable + "--replace to start it anew."
         raise InputError(f"The database has other data for {stored.title}, from {listing(stored.files)}. {way_out}")
 
     def _step(self, part: Part) -> Step:
         stored = self.catalog.get(part.record.key)
         action = self._action(part.record, stored)
         if stored and action == "unchanged":
-            return Step(action, stored, stored)
-        record = replace(
-            part.record,
-            study=self.study,
-            inputs=[origin.key for origin in part.origins],
-            input_fingerprints=[origin.fingerprint for origin in part.origins],
-            stale=any(origin.generation != projection.generation(self.catalog, origin.key) for origin in part.origins),
-        )
+            return Step(action, self._computed_from(stored, part.origins) if part.origins else stored, stored)
+        record = self._computed_from(replace(part.record, study=self.study), part.origins)
         graph = part.graph
         if part.layer:
             type = (stored and stored.type) or schema.relationship_type(record.name, self._types)
@@ -121,6 +116,26 @@ class Plan:
             step.graph = replace(graph, nodes=(layer_node(part.layer, frames[0], type),))
         step.record = replace(step.record, labels=sorted({nodes.label for nodes in step.graph.nodes}))
         return step
+
+    def _computed_from(self, record: Record, origins: Sequence[Origin]) -> Record:
+        return replace(
+            record,
+            inputs=[origin.key for origin in origins],
+            input_fingerprints=[origin.fingerprint for origin in origins],
+            stale=any(origin.generation != projection.generation(self.catalog, origin.key) for origin in origins),
+        )
+
+    def _check_windows(self, parts: Sequence[Part]) -> None:
+        """Windows that join a stored series must fit it."""
+        new = [part.layer for part in parts if part.layer and part.record.series]
+        series = set() if self.mode == "replace" else {table.properties["series"] for table in new}
+        staying = [
+            record.name
+            for record in self.catalog.values()
+            if record.series in series and (self.study is None or record.study != self.study)
+        ]
+        stored = paging.read_properties(self.connection, "Layer", pd.Index(staying, dtype="str"))
+        check_windows([*((node["id"], node) for node in stored), *((table.name, table.properties) for table in new)])
 
     def _drop(self, stored: Record) -> Step:
         step = Step("dropped", stored, stored, pending="drop")
@@ -143,7 +158,7 @@ class Plan:
         """Compare each type that the owner has or will have; return the wanted tables."""
         stored, owner = step.stored, step.record.owner
         wanted = {f"{table.source_label} {table.type} {table.target_label}": table.frame for table in step.graph.ties}
-        keys = sorted({"weight", *(key for frame in wanted.values() for key in frame.columns)} - {"source", "target"})
+        keys = sorted({key for frame in wanted.values() for key in frame.columns} - {"source", "target"})
         step.record = replace(step.record, ties=list(wanted), keys=keys)
         frames = []
         for path in dict.fromkeys([*wanted, *(stored.ties if stored else ())]):

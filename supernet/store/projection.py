@@ -103,8 +103,8 @@ def attributes(connection: Connection, catalog: Catalog) -> pd.DataFrame:
     results = {record.owner for record in catalog.values() if record.kind == "result"}
     rows = []
     for node in paging.read_properties(connection, "Entity", paging.read_ids(connection, "Entity")):
-        claims = (claim.split(":", 1) for claim in node.get("_claims", ()))
-        written = {key for owner, key in claims if owner in results} - {"id"}
+        claims = [claim.split(":", 1) for claim in node.get("_claims", ())]
+        written = {key for _, key in claims} - {key for owner, key in claims if owner not in results} - {"id"}
         rows.append({key: value for key, value in node.items() if key not in written and not key.startswith("_")})
     columns = sorted({key for row in rows for key in row} - {"id", "name"})
     frame = to_frame(rows, ["id", "name", *columns]).astype({"id": "str"}).set_index("id")

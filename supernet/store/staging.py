@@ -43,19 +43,22 @@ def dump(server: LocalServer, path: Path) -> None:
         raise InputError(f"There is no database in {server.folder}.")
     if path.exists():
         raise InputError(f"{path} exists already. Name another file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
     running = server.process() is not None
     with closing(Connection.local(server)) as connection:
         await_writer(connection)
         for record in read_catalog(connection).values():
             if not record.whole:
                 raise record.unfinished()
-    with staged(server) as home:
-        server.stop()
-        server.distribution.admin(server.folder, ["database", "dump", DATABASE, f"--to-path={home.name}"])
-        partial = shutil.move(home / f"{DATABASE}.dump", path.with_name(path.name + ".partial"))
-        Path(partial).replace(path)
-    if running:
-        server.start()
+    try:
+        with staged(server) as home:
+            server.stop()
+            server.distribution.admin(server.folder, ["database", "dump", DATABASE, f"--to-path={home.name}"])
+            partial = shutil.move(home / f"{DATABASE}.dump", path.with_name(path.name + ".partial"))
+            Path(partial).replace(path)
+    finally:
+        if running:
+            server.start()
 
 
 def restore(server: LocalServer, path: Path) -> None:

@@ -22,7 +22,7 @@ _EACH_TIE = """
 UNWIND range(0, size($references) - 1) AS i
 MATCH ()-[r]->() WHERE id(r) = $references[i] AND r._owner = $owner
 """
-_ANNOTATED = "any(key IN keys(r) WHERE NOT key IN $keys)"
+_ANNOTATED = "any(key IN keys(r) WHERE NOT key IN $keys AND (key <> 'weight' OR r.weight <> 0))"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,7 @@ class TieChanges:
         values = [f"{quoted(column)}: $columns[{number}][i]" for number, column in enumerate(columns)]
         values += ["_owner: $owner"] + ["_append: $mark"] * (append_mark is not None)
         cleared = [f"{quoted(key)}: null" for key in self.keys if key not in columns]
+        cleared += ["weight: nullIf(r.weight, 0)"] * ("weight" not in self.keys)  # it may have been retired
         retired = [f"{quoted(key)}: null" for key in (*self.keys, "_append") if key != "weight"] + ["weight: 0.0"]
 
         def cells(rows: pd.DataFrame) -> dict[str, Any]:
@@ -136,7 +137,7 @@ def compare(
     kept = match >= 0
     references = owned.reference.to_numpy()
     update = wanted[kept].assign(reference=references[match[kept]])
-    if keys == ["weight"]:
+    if keys in ([], ["weight"]):
         weights = update.weight.to_numpy() if "weight" in update else 1.0
         update = update[weights != owned.weight.to_numpy()[match[kept]]]
     surplus = np.ones(len(owned), dtype=bool)

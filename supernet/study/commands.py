@@ -59,6 +59,7 @@ class Command:
 
     def run(self, inputs: "Inputs", options: Mapping[str, Any]) -> Any:
         """Call the function with checked options, and with its data from the database."""
+        inputs.making = options.get("called", self.options["called"].default) if "called" in self.options else None
         return _call(self._target(options), inputs, options)
 
     def _target(self, options: Mapping[str, Any]) -> str:

@@ -13,7 +13,7 @@ from supernet.study.file import standard_analyses
 def study_text(draft: Draft, folder: Path, study: Path) -> str:
     """The draft as the study file `study`, with each guess explained above it."""
     prefix = Path(os.path.relpath(folder.resolve(), study.resolve().parent))
-    blocks = [tomli_w.dumps({"title": folder.resolve().name})]
+    blocks = [tomli_w.dumps(dict.fromkeys(("name", "title"), folder.resolve().name))]
     for guess in draft.guesses:
         keys = tomli_w.dumps({"file": (prefix / guess.file).as_posix(), **guess.options})
         blocks.append(f"{_comment(guess.reason)}[[load.{guess.kind.replace('_', '-')}]]\n{keys}")

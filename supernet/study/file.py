@@ -15,6 +15,7 @@ from supernet.model.options import Count, Natural, check
 from supernet.study.commands import ANALYSES, DERIVATIONS, LOADS, Command
 
 _SETTINGS = {
+    "name": str,
     "title": str,
     "about": str,
     "seed": Natural,
@@ -44,7 +45,7 @@ class Task:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """What a study file asks for. The database knows a study by `name`, its file's name without the extension."""
+    """What a study file asks for. The database knows a study by `name`."""
 
     name: str
     title: str
@@ -81,9 +82,10 @@ def read_study(path: Path, data: Path | None = None) -> Study:
         loads = list(_entries(tables.pop("load", {}), LOADS, "load."))
         derivations = list(_entries(tables.pop("derive", {}), DERIVATIONS, "derive."))
         analyses = list(_entries(tables, ANALYSES, ""))
+    name = path.resolve().parent.name if path.stem.lower() == "study" else path.stem
     study = Study(
-        name=path.stem,
-        title=settings.pop("title", path.stem),
+        name=settings.pop("name", name),
+        title=settings.pop("title", name),
         **settings,
         derivations=[_task(f"{path.name} {where}", command, entry) for where, command, entry in derivations],
         analyses=[_task(f"{path.name} {where}", command, entry) for where, command, entry in analyses]
@@ -138,8 +140,7 @@ def _load(where: str, command: Command, entry: dict[str, Any], data: Path) -> Lo
         pattern = check("file", pattern, str).replace("\\", "/")
         options = command.check(entry)
         path = data / pattern
-        in_archive = any(parent.is_file() for parent in path.parents)
-        files = [path] if path.exists() or in_archive else sorted(path.parent.glob(path.name))
+        files = [path] if path.exists() else sorted(path.parent.glob(path.name))
         if not files:
             raise InputError(f"There is no file {path}. Say where the data is with --data.")
         return Load(command, files, options)

@@ -31,6 +31,8 @@ class Inputs:
 
     Attributes:
         own: The keys of what a study loaded and derived. Where an analysis names no input, it gets these.
+        study: Its name. What an earlier run of it loaded or derived, and this one has not, is no input.
+        making: The name of the layer that is being derived, which is no input unless it is named.
         results: The study's results so far, by name.
     """
 
@@ -38,6 +40,7 @@ class Inputs:
         self,
         db: Database,
         own: Collection[str] | None = None,
+        study: str | None = None,
         *,
         cypher: Mapping[str, str] | None = None,
         undirected: Sequence[str] = (),
@@ -50,6 +53,8 @@ class Inputs:
             undirected: Which of the `cypher` layers are undirected.
         """
         self.db, self.own = db, None if own is None else set(own)
+        self.study, self._written = study, set(own or ())
+        self.making: str | None = None
         self.results: dict[str, Result] = {}
         self._cypher, self._undirected = dict(cypher or {}), undirected
         self._kept: dict[object, Any] = {}
@@ -62,8 +67,11 @@ class Inputs:
         Args:
             layers: The layers to use. By default all.
         """
-        if not (names := list(layers or self._layer_names())):
+        if not (names := list(layers or (name for name in self._layer_names() if name != self.making))):
             raise AbsentError("The database has no layer. Load one with `supernet load edges FILE`.")
+        stored = select_layers(self._catalog(), [name for name in names if name not in self._cypher])
+        if unread := [record.name for record in stored if ("layer", record.name) not in self._kept]:
+            self._kept |= {("layer", layer.name): layer for layer in self.db.layers(unread)}
         return list({layer.name: layer for name in names for layer in self._layers(name)}.values())
 
     def layer(self, *, layer: str | None = None) -> Layer:
@@ -165,12 +173,19 @@ class Inputs:
 
     def adopt(self, keys: Collection[str]) -> None:
         """Take in what was derived since."""
+        self._written |= set(keys)
         if self.own is not None:
             self.own |= set(keys)
         self._kept.clear()
 
+    def _catalog(self) -> dict[str, Record]:
+        def is_leftover(record: Record) -> bool:
+            return self.study is not None and record.study == self.study and record.key not in self._written
+
+        return self._keep("catalog", lambda: {key: r for key, r in self.db.catalog().items() if not is_leftover(r)})
+
     def _records(self) -> list[Record]:
-        return [record for record in self.db.catalog().values() if self.own is None or record.key in self.own]
+        return [record for record in self._catalog().values() if self.own is None or record.key in self.own]
 
     def _layer_names(self) -> list[str]:
         stored = [record.name for record in self._records() if record.kind == "layer"]
@@ -181,11 +196,10 @@ class Inputs:
             directed = name not in self._undirected
             return [
                 self._keep(
-                    ("layer", name), lambda: self.db.cypher_layer(self._cypher[name], name=name, directed=directed)
+                    ("cypher", name), lambda: self.db.cypher_layer(self._cypher[name], name=name, directed=directed)
                 )
             ]
-        records = select_layers(self.db.catalog(), [name])
-        return [self._keep(record.key, lambda: self.db.layer(record.name)) for record in records]  # noqa: B023
+        return [self._kept["layer", record.name] for record in select_layers(self._catalog(), [name])]
 
     def _relation(self, name: str) -> Incidence:
         def read() -> Incidence:

@@ -11,6 +11,7 @@ from typing import Any
 
 from supernet.model.errors import InputError
 from supernet.model.result import Result
+from supernet.report.files import WRITTEN, keep_only
 from supernet.report.images import write_figures
 from supernet.report.page import write_report
 from supernet.report.tables import write_csv, write_tables
@@ -68,13 +69,15 @@ def run_study(study: Study, sources: list[Source], db: Database, out: Path, *, r
     own: list[str] = []
     if sources:
         with _stage("Loaded the graph"):
-            own += _tell(db.load.sources(sources, study.name, replace=replace), out)
+            summary = db.load.sources(sources, study.name, replace=replace)
+        own += _tell(summary)
+        _save_rejected(summary, out / "rejected.csv")
         sources.clear()
-    inputs = Inputs(db, own if study.loads else None, cypher=study.cypher, undirected=study.undirected)
+    inputs = Inputs(db, own if study.loads else None, study.name, cypher=study.cypher, undirected=study.undirected)
     for task in study.derivations:
         with _stage(f"Derived {task.name}"):
             derived = _tell(
-                db.load.derived(task.command.run(inputs, _options(study, task)), study.name, replace=replace), out
+                db.load.derived(task.command.run(inputs, _options(study, task)), study.name, replace=replace)
             )
         inputs.adopt(derived)
         own += derived
@@ -84,13 +87,14 @@ def run_study(study: Study, sources: list[Source], db: Database, out: Path, *, r
     _drop_others(db, study, {*own, *(f"result:{name}" for name in inputs.results)})
     with _stage("Wrote the report"):
         report = write_study_report(study, inputs, out / "report.html")
-        _remove_others(out / "tables", write_tables(out / "tables", inputs.results, study.top))
-        _remove_others(out / "figures", write_figures(out / "figures", inputs.results))
+        keep_only(out / "tables" / WRITTEN, write_tables(out / "tables", inputs.results, study.top))
+        keep_only(out / "figures" / WRITTEN, write_figures(out / "figures", inputs.results))
     return Outcome(inputs.results, report, failures)
 
 
 def analyse(study: Study, inputs: Inputs, *, write: bool) -> dict[str, str]:
     """Run the analyses into `inputs.results`. One that its data does not allow stops no other; return why."""
+    inputs.making = None
     for options in (_options(study, task) for task in study.analyses):
         for value in filter(None, map(options.get, _LAYER_OPTIONS)):
             inputs.layers(layers=[name for name in ([value] if isinstance(value, str) else value) if name != "none"])
@@ -129,12 +133,16 @@ def _options(study: Study, task: Task) -> dict[str, Any]:
     return {name: value for name, value in shared.items() if value is not None} | task.options
 
 
-def _tell(summary: Summary, out: Path) -> tuple[str, ...]:
+def _tell(summary: Summary) -> tuple[str, ...]:
     log.info("%s", summary)
-    if summary.rejected is not None:
-        write_csv(summary.rejected, out / "rejected.csv")
-        log.info("The rejected rows are in %s.", out / "rejected.csv")
     return summary.keys
+
+
+def _save_rejected(summary: Summary, path: Path) -> None:
+    if summary.rejected is not None:
+        write_csv(summary.rejected, path)
+        log.info("The rejected rows are in %s.", path)
+    keep_only(path.with_name(WRITTEN), [] if summary.rejected is None else [path])
 
 
 def _drop_others(db: Database, study: Study, wanted: set[str]) -> None:
@@ -142,17 +150,6 @@ def _drop_others(db: Database, study: Study, wanted: set[str]) -> None:
     records = [record for record in db.catalog().values() if record.study == study.name and record.key not in wanted]
     for note in db.drop(*(f"{record.kind}:{record.name}" for record in records)):
         log.info("%s", note)
-
-
-def _remove_others(folder: Path, written: list[Path]) -> None:
-    """Remove the files that an earlier run listed as its own and this one did not write."""
-    listed = folder / ".written"
-    names = [path.name for path in written]
-    with suppress(FileNotFoundError):
-        for name in set(listed.read_text(encoding="utf-8").splitlines()) - set(names):
-            (folder / Path(name).name).unlink(missing_ok=True)
-    if folder.exists():
-        listed.write_text("\n".join(names), encoding="utf-8")
 
 
 @contextmanager

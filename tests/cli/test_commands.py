@@ -54,6 +54,9 @@ def test_help_imports_no_numeric_library():
         ("load edges absent.csv", "absent.csv"),
         ("run absent.toml", "absent.toml"),
         ("query nothing", "no query"),
+        ("export --db .", "no database in ."),
+        ("describe", "no database in supernet-db"),
+        ("layers --db bolt://127.0.0.1:1", "use --uri"),
     ],
 )
 def test_a_mistake_is_named_before_any_server_starts(arguments, message, tmp_path, monkeypatch):
@@ -185,6 +188,24 @@ def test_users_text_stays_text_and_exports_load_back(cli, tmp_path):
     assert cli("export", "--out", "all").status == 0
     assert "degree" in pd.read_csv(tmp_path / "all" / "nodes" / "Entity.csv")
     assert "unchanged" in cli("load", "multiplex", "all/edges.csv").out
+
+
+def test_an_export_replaces_an_earlier_export_and_nothing_else(site, tmp_path):
+    assert site("export", "--out", "all").status == 0 and (tmp_path / "all/nodes/Group.csv").exists()
+    assert site("drop", "groups").status == site("export", "--out", "all").status == 0
+    assert not (tmp_path / "all/nodes/Group.csv").exists()
+    (tmp_path / "edges.csv").write_text("mine")
+    assert "no export wrote it" in site("export", "--out", ".").err
+    assert (tmp_path / "edges.csv").read_text() == "mine" and not (tmp_path / "nodes").exists()
+
+
+def test_the_interest_network_is_printed(site, db):
+    db.load.hobbies(table("xH yH zS"))
+    assert site("network", "interests", "--format", "json").rows == [{"source": "x", "target": "y", "weight": 1}]
+
+
+def test_a_derivation_is_no_input_of_its_own(site):
+    assert "loaded" in site("derive", "fusion").out and "unchanged" in site("derive", "fusion").out
 
 
 def test_rejected_rows_are_saved(cli, tmp_path):

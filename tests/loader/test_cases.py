@@ -106,3 +106,15 @@ def test_a_negative_weight_is_refused_by_its_tie_and_zero_is_reported(write):
     with pytest.raises(InputError, match=r"negative.*c, d, -1"):
         load.edges(write("a,b,1 / c,d,-1"))
     assert noted(load.edges(write("a,b,1 / c,d,0")), "weight 0: 1")
+
+
+@pytest.mark.parametrize("rows", ["user1,user2 / user2,user3 / user3,user1", "node3,node4 / node1,node2 / node2,node3"])
+def test_numbered_ids_are_no_header(write, rows):
+    assert len(ties(load.edges(write(rows)))) == 3
+    assert ties(load.edges(write("user1,user2 / ann,bob"))) == {("ann", "bob"): 1}
+
+
+def test_a_table_of_citations_is_data(write):
+    write("id,title / a,On things", "papers.csv")
+    with pytest.raises(InputError, match=r"citations\.csv, papers\.csv"):
+        load.edges(write("a,b", "citations.csv").parent)

@@ -27,3 +27,10 @@ def test_a_folder_of_exports(write):
     ]
     assert set(found.passed_over) == {"broken.csv", "notes.txt", "study.toml"}
     assert '"target" is empty' in found.passed_over["broken.csv"]
+
+
+def test_hidden_folders_and_supernets_own_are_not_drafted(write):
+    for name in (".venv/ties.csv", "out/tables/similar.csv", "out/tables/.written", "db/supernet.txt", "db/a/b.csv"):
+        write("source,target / a,b", name)
+    found = draft(write("source,target / a,b").parent)
+    assert ([guess.file for guess in found.guesses], found.passed_over) == (["ties.csv"], {})

@@ -90,3 +90,20 @@ def test_windows_of_a_log_in_seconds(write):
 def test_mistakes_in_time(write, times, options, cause):
     with pytest.raises(InputError, match=cause):
         load.edges(log(write, times), **options)
+
+
+def test_windows_with_dates_are_named_by_their_start(write):
+    path = log(write, ["2024-01-03", "2024-01-09 13:00"])
+    names = {window: list(layers(load.edges(path, window=window))) for window in ("week", "7d", "12h")}
+    assert names == {
+        "week": ["calls 2024-01-01", "calls 2024-01-08"],
+        "7d": ["calls 2024-01-03"],
+        "12h": ["calls 2024-01-03T00:00:00", "calls 2024-01-09T12:00:00"],
+    }
+
+
+@pytest.mark.parametrize(("second_day", "weights"), [(["ab"], [2, 1]), (["ab", "ba"], [1, 1])])
+def test_a_log_is_mirrored_as_a_whole_or_not_at_all(second_day, weights):
+    rows = [(*tie, day) for day, ties in {"2024-01-01": ["ab", "ba"], "2024-01-02": second_day}.items() for tie in ties]
+    found = load.edges(pd.DataFrame(rows, columns=["source", "target", "time"]), window="day", undirected=True)
+    assert [layer.weight for layer in found.to_layers()] == weights

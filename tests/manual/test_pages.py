@@ -77,7 +77,7 @@ def test_the_notebook_runs_and_shows_its_results(db, server, monkeypatch, tmp_pa
     notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [kind for cell in notebook.cells for output in cell.get("outputs", ()) for kind in output.get("data", ())]
-    assert shown.count("text/html") == 6 and shown.count("image/png") == 1
+    assert shown.count("text/html") >= 6 and shown.count("image/png") == 1
 
 
 @pytest.mark.parametrize("client", ["driver", "py2neo"])

@@ -7,7 +7,7 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[2]
-OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.13"
+OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.14"
 
 
 def uv(*arguments):

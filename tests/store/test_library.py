@@ -110,19 +110,20 @@ def operators(plan):
     ]
 
 
-def scans(server, name, parameters):
+def scans(server, name):
     """The operators in a named query's plan that read a whole label or type."""
     query = queries()[name]
     with driver_of(server) as driver:
-        plan = driver.execute_query("EXPLAIN " + query.text, query.defaults | parameters).summary.plan
+        plan = driver.execute_query("EXPLAIN " + query.text, query.defaults | PARAMETERS[name]).summary.plan
     return [operator for operator in operators(plan) if "Scan" in operator]
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, query in queries().items() if len(query.defaults) < len(query.parameters)]
-)
+FROM_AN_ID = [name for name, query in queries().items() if len(query.defaults) < len(query.parameters)]
+
+
+@pytest.mark.parametrize("name", FROM_AN_ID)
 def test_a_query_that_starts_from_an_id_scans_nothing(known, server, name):
-    assert scans(server, name, PARAMETERS[name]) == []
+    assert scans(server, name) == []
 
 
 def test_mistakes_in_a_query_are_named(known):

@@ -223,3 +223,25 @@ def test_random_layers_come_back_unchanged_in_pages_of_any_size(db, monkeypatch,
     assert ids(db) == ids(db, "Entity") and set(ids(db)) == {*frame.source, *frame.target}
     if frame.weight.any():
         assert db.interests().fingerprint == sn.Incidence.from_pandas(frame).fingerprint
+
+
+def test_a_file_counts_once_wherever_it_lies(db, tmp_path):
+    table("ab").to_csv(tmp_path / "a.csv", index=False)
+    db.load.edges(tmp_path, layer="x")
+    (tmp_path / "README.md").write_text("About the data")
+    db.load.edges(tmp_path, layer="x", append=True)
+    table("ab").to_csv(tmp_path / "packed.csv.gz", index=False)
+    db.load.edges(tmp_path / "packed.csv.gz", layer="x", append=True)
+    assert text(db.layer("x")) == "ab"
+
+
+def test_windows_from_several_logs_keep_their_own_times(db):
+    def load(time, **options):
+        db.load.edges(table("ab").assign(time=time), layer="m", append=True, **options)
+
+    load("2024-01-01", window="week")
+    load("2024-03-04", window="week")
+    for options in {"window": "year"}, {"window": "2w"}:
+        with pytest.raises(sn.InputError, match="does not fit the other windows"):
+            load("2024-03-04", **options)
+    assert {layer.name: layer.weight for layer in db.layers()} == {"m 2024-01-01": 1, "m 2024-03-04": 1}

@@ -109,3 +109,32 @@ def test_a_result_overwrites_nothing_of_an_analyst_or_a_file(db):
     assert db.query("MATCH ()-[s:SIMILAR_TO]->() RETURN s").s.tolist() == [
         {"type": "SIMILAR_TO", "verdict": "twins", "weight": 0}
     ]
+
+
+def test_a_weight_that_an_analyst_gave_a_results_ties_stays(db):
+    def write(ties):
+        db.load.interests(table(ties), replace=True)
+        db.write(sn.similar(db.interests()))
+        return db.query("MATCH ()-[s:SIMILAR_TO]->() RETURN collect(s.weight) AS weights").weights[0]
+
+    write("ux vx")
+    db.query("MATCH ()-[s:SIMILAR_TO]->() SET s.weight = 5", write=True)
+    assert write("ux vx vy") == [5, 5]
+    db.query("MATCH ()-[s:SIMILAR_TO]->() SET s.note = 'checked'", write=True)
+    assert (write("ux vy"), write("ux vx")) == ([0, 0], [])
+
+
+def test_a_loaded_attribute_stays_one_where_a_result_agrees_with_it(db):
+    db.load.edges(table("ab bc"), layer="x", undirected=True)
+    db.load.entities(pd.DataFrame({"id": list("abc"), "degree": [1, 9, 1]}))
+    db.write(sn.centrality(db.layers()))
+    assert db.attributes().degree.tolist() == [1, 9, 1]
+
+
+def test_a_layer_that_is_derived_again_is_current_also_if_it_is_the_same(db):
+    db.load.edges(table("ab:2"), layer="x")
+    db.load.derived(sn.threshold(db.layer("x")))
+    db.load.edges(table("cd"), layer="x", append=True)
+    db.load.derived(sn.threshold(db.layer("x")))
+    db.write(sn.describe(db.layer("x_strong")))
+    assert states(db) == {"describe": "current"}

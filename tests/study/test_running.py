@@ -9,6 +9,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from tests.browser import check_report
 from tests.servers import driver_of, snapshot
+from tests.store.test_library import FROM_AN_ID, scans
 from tests.support import BARBELL, table, text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -66,6 +67,23 @@ def test_a_run_makes_the_database_match_the_study_and_touches_nothing_else(cli, 
     assert ran.status == 2 and "[triclusters] could not be done" in ran.err and "Report:" in ran.out
 
 
+def test_a_study_takes_neither_anothers_data_nor_its_own_leftovers(cli, db, tmp_path):
+    def study(folder, *lines):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        table(BARBELL if folder == "a" else "xy").to_csv(tmp_path / folder / "r.csv", index=False)
+        (tmp_path / folder / "study.toml").write_text(
+            "\n".join(["[describe]", "[[load.edges]]\nfile = 'r.csv'", *lines])
+        )
+        return cli("run", f"{folder}/study.toml")
+
+    reverse = "[derive.reverse]\nlayer = 'r'"
+    assert study("a", reverse).status == 0
+    assert "This study did not load it" in study("b").err and db.layer("r").n_edges == 7
+    assert 'no layer "r"' in study("a", "layer = 'renamed'", reverse).err
+    db.load.edges(table("az"), layer="r", append=True)
+    assert "not all of it" in study("a").err
+
+
 def test_the_demo_recovers_the_planted_communities_and_singles_out_the_noise(cli, db, tmp_path, page):
     ran = cli("demo")
     assert ran.status == 0, ran.err
@@ -111,6 +129,15 @@ def test_beer(cli, shared, tmp_path, page):
         {"many": True}
     ]
     check_report(page, tmp_path / "out/report.html")
+
+
+def test_sanremo_has_a_small_report_and_queries_that_scan_nothing(cli, db, server, shared, tmp_path, page):
+    db.load.multiplex(shared / "data/twitter-sanremo2016/Sanremo2016_final_Multiplex_Social.zip")
+    (tmp_path / "s.toml").write_text("[describe]\n[correlate]\n[centrality]")
+    assert cli("run", "s.toml").status == 0
+    assert (tmp_path / "supernet-out/report.html").stat().st_size < 10_000_000
+    check_report(page, tmp_path / "supernet-out/report.html")
+    assert [scans(server, name) for name in FROM_AN_ID] == [[]] * len(FROM_AN_ID)
 
 
 def test_init_drafts_a_study_that_runs(cli, shared, tmp_path):

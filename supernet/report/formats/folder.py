@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from supernet.model.dataset import LayerTable
+from supernet.model.errors import InputError
 from supernet.model.graph import Graph
-from supernet.report.files import replacing, stems
+from supernet.report.files import WRITTEN, keep_only, listed, replacing, stems
 from supernet.report.formats.content import refuse_property
 from supernet.report.tables import BATCH, csv_header, csv_rows, uncoded, write_csv
 
@@ -22,6 +23,12 @@ _EDGES = pa.schema(
 def write(folder: Path, graph: Graph, layers: Sequence[LayerTable], suffix: str) -> list[Path]:
     frames = {folder / f"{name}.{suffix}": frame for name, frame in _tables(graph).items()}
     edges = folder / f"edges.{suffix}"
+    tables = {path: _arrow(frame) for path, frame in frames.items() if suffix != "csv"}  # a refusal comes first
+    listing = folder / f"{WRITTEN}-{suffix}"
+    for path in sorted({edges, *frames} - listed(listing)):
+        if path.exists():
+            raise InputError(f"{path} exists, and no export wrote it. Name another folder (--out).")
+    keep_only(listing, [edges, *frames])
     if suffix == "csv":
         for path, frame in frames.items():
             write_csv(frame, path)
@@ -29,7 +36,6 @@ def write(folder: Path, graph: Graph, layers: Sequence[LayerTable], suffix: str)
             stream.write(csv_header(_EDGES.names).encode())
             stream.writelines(csv_rows(batch).encode() for batch in _edges(layers))
     else:
-        tables = {path: _arrow(frame) for path, frame in frames.items()}  # any refusal comes before a write
         for path, table in tables.items():
             _write_parquet(path, table.schema, [table])
         _write_parquet(edges, _EDGES, (_arrow(batch).cast(_EDGES) for batch in _edges(layers)))
