@@ -14,7 +14,7 @@ from supernet.model.errors import InputError, unknown
 from supernet.model.graph import Graph, Nodes, Ties
 from supernet.model.ids import as_ids, encode, encode_axis, positions, union
 from supernet.model.incidence import Incidence
-from supernet.model.origin import Origin
+from supernet.model.origin import Origin, same_source
 
 MEMBER_COLUMNS = ["entity", "allocation", "community"]
 
@@ -32,6 +32,7 @@ class Allocations:
         stored: The allocations that the database already holds, under their names as ids.
         mined: Those that were mined from ties, and so may not be ranked on them.
         held_out: For a mined allocation that never saw the hidden pairs of some seed, that seed.
+        made_from: For an allocation that was made from groups or interests, their origins.
     """
 
     ids: pd.Index
@@ -42,6 +43,7 @@ class Allocations:
     stored: frozenset[str] = frozenset()
     mined: frozenset[str] = frozenset()
     held_out: Mapping[str, int] = field(default_factory=dict)
+    made_from: Mapping[str, tuple[Origin, ...]] = field(default_factory=dict)
     origins: tuple[Origin, ...] = ()
 
     def __post_init__(self) -> None:
@@ -122,6 +124,7 @@ class Allocations:
             stored=frozenset(name for part in parts for name in part.stored),
             mined=frozenset(name for part in parts for name in part.mined),
             held_out={name: seed for part in parts for name, seed in part.held_out.items()},
+            made_from={name: origins for part in parts for name, origins in part.made_from.items()},
             origins=tuple(dict.fromkeys(origin for part in parts for origin in part.origins)),
         )
 
@@ -145,7 +148,16 @@ class Allocations:
             stored=self.stored.intersection(chosen),
             mined=self.mined.intersection(chosen),
             held_out={name: self.held_out[name] for name in chosen if name in self.held_out},
+            made_from={name: self.made_from[name] for name in chosen if name in self.made_from},
         )
+
+    def with_source(self, incidence: Incidence) -> "Allocations":
+        """These allocations, marked as made from that incidence."""
+        return replace(self, made_from=dict.fromkeys(self.names, incidence.origins), origins=incidence.origins)
+
+    def sharing_source(self, origins: Sequence[Origin]) -> list[str]:
+        """The allocations for which a layer with these origins is no evidence."""
+        return [name for name, own in self.made_from.items() if same_source(own, origins)]
 
     def on(self, ids: pd.Index) -> np.ndarray:
         """`labels` for these ids, in their order; an id that is absent here is unassigned."""
@@ -219,7 +231,7 @@ def as_allocations(given: Any, name: str = "allocation") -> Allocations:
     if isinstance(given, Incidence):
         ties = given.ties()
         frame = pd.DataFrame({"entity": ties.source, "allocation": given.name, "community": ties.target})
-        return replace(Allocations.from_members(frame), origins=given.origins)
+        return Allocations.from_members(frame).with_source(given)
     if isinstance(found := getattr(given, "allocations", given), Allocations):
         return found
     if isinstance(given, str) or not isinstance(given, Iterable):
@@ -270,14 +282,21 @@ def indicator(codes: np.ndarray, count: int) -> sp.csr_array:
     return sp.csr_array((np.ones(indptr[-1]), codes[assigned].astype(np.int32), indptr), shape=(len(codes), count))
 
 
+def as_labels(values: pd.Series) -> pd.Series:
+    """An attribute's values as text. As with ids, 7, 7.0 and "7 " are one label; blank text is missing.
+
+    >>> as_labels(pd.Series([7.0, "7 ", "1.0", " "])).tolist()
+    ['7', '7', '1.0', nan]
+    """
+    texts = values.astype("str").str.strip()
+    floats = np.array([isinstance(value, float) for value in values.tolist()], dtype=bool)
+    return texts.mask(floats, texts.str.removesuffix(".0")).mask(texts == "")
+
+
 def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """Codes and sorted labels. As with ids, 7, 7.0 and "7" are one label; blank text is missing."""
+    """Codes and sorted labels."""
     codes, values = pd.factorize(column)
-    texts = pd.Index(
-        [str(int(v) if isinstance(v, float) and v.is_integer() else v).strip() or None for v in values.tolist()],
-        dtype="str",
-    )
-    merged, labels = pd.factorize(texts, sort=True)
+    merged, labels = pd.factorize(as_labels(pd.Series(values)), sort=True)
     return np.append(merged, -1).astype(_label_type([labels]))[codes], labels
 
 
@@ -310,6 +329,7 @@ def _named(part: Allocations, name: str) -> Allocations:
         stored=frozenset(),
         mined=frozenset(new[old] for old in part.mined),
         held_out={new[old]: seed for old, seed in part.held_out.items()},
+        made_from={new[old]: origins for old, origins in part.made_from.items()},
     )
 
 

@@ -1,5 +1,6 @@
 """Where in a database a layer or an incidence came from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -13,3 +14,9 @@ class Origin:
     key: str
     generation: int
     fingerprint: str
+
+
+def same_source(first: Iterable[Origin], second: Iterable[Origin]) -> bool:
+    """Whether two things were made from one loaded part, so that neither is evidence for the other."""
+    keys = {origin.key for origin in first} & {origin.key for origin in second}
+    return bool(keys - {"attributes"})

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from scipy.stats import kendalltau
 import supernet as sn
 from supernet.analytics.communities.rankings import kendall
 from supernet.analytics.networks.rewiring import null_layer
+from supernet.model.origin import Origin
 from tests.support import BARBELL, layer
 
 
@@ -102,3 +104,50 @@ def test_awkward_inputs_give_whole_results(others):
     for result in (sn.consistency(allocations, layers), sn.rate(allocations, layers)):
         assert "nan" not in " ".join(result.findings()).replace("conductance", "")
         assert result.figures() and result.tables() and result.preview() and result.to_graph("name").ties
+
+
+@pytest.fixture(scope="module")
+def groups(truth):
+    """Loaded groups that have nothing to do with the planted communities."""
+    found = sn.Incidence.from_pandas(pd.DataFrame({"source": truth.index, "target": np.arange(len(truth)) // 20}))
+    return replace(found, name="groups", origins=(Origin("groups", 1, ""),))
+
+
+def test_a_layer_is_no_evidence_for_the_groups_it_was_made_from(groups, truth, layers):
+    given, derived = {"clubs": groups, "truth": truth}, sn.shared(groups)
+    result = sn.consistency(given, [layers[0], derived])
+    pd.testing.assert_frame_equal(result.best, sn.consistency(given, layers[0]).best)
+    assert result.best.allocation[0] == "truth"
+    assert "shared_groups were derived from the same data as clubs" in result.notes[0]
+    assert sn.consistency(given, derived).best.allocation.tolist() == ["truth"]
+    assert "flatters" in sn.rate(given, derived).notes[0]
+    with pytest.raises(sn.InputError, match="no evidence"):
+        sn.consistency(groups, derived)
+
+
+def test_nor_for_a_sweep_of_its_interests(tags, layers):
+    tags = replace(tags, origins=(Origin("interests", 1, ""),))
+    given = [layers[0], sn.shared(tags, min_shared=4, called="alike")]
+    swept, mined = sn.candidates(interests=tags, sweep=2), sn.candidates(given, leiden=["all"])
+    assert sn.consistency([swept, mined], given).verdicts.layer.tolist() == ["friend"]
+    assert sn.consistency(mined, given).verdicts.layer.tolist() == ["friend", "alike"]
+
+
+def test_one_layer_is_tested_by_bonferroni_alone(blurred, planted):
+    faint = planted("faint", 400, 0.1, 0)
+
+    def p_value(*names):
+        return sn.consistency(blurred[list(names)], faint, measures=["modularity"]).verdicts.p_value[0]
+
+    names = "truth", "blur 30", "blur 39"
+    assert p_value(*names) == p_value(*names[::-1]) == pytest.approx(3 * min(map(p_value, names)))
+
+
+def test_what_has_no_value_gets_no_verdict(truth, planted):
+    halves = {"truth": truth, "halves": truth % 2}
+    result = sn.consistency(halves, [planted("friend", 4000, 0.5, 1), layer("aa", "empty")], max_cut_ties=0)
+    assert result.verdicts.no_better_than_null.tolist() == [False, pd.NA]
+    assert result.by_measure.query("measure == 'intra_conductance'").informative.isna().all()
+    assert "intra-conductance" not in " ".join(result.findings())
+    assert all(part in " ".join(result.notes) for part in ("no verdict on: empty", "No ranking by intra-conductance"))
+    assert result.figures() and result._repr_html_() and repr(result)

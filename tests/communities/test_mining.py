@@ -171,3 +171,25 @@ def test_awkward_inputs_give_whole_results(ties, profiles):
 def test_bad_options(options, message):
     with pytest.raises(sn.InputError, match=message):
         sn.communities(layer(BARBELL), **options)
+
+
+def test_profiles_that_made_a_layer_are_named(layers, tags):
+    tags = replace(tags, origins=(Origin("interests", 1, ""),))
+    given = [layers[0], sn.shared(tags, min_shared=4, called="alike")]
+    assert "alike were derived from the same data" in sn.communities(given, tags, runs=1).notes[-1]
+    with pytest.warns(UserWarning, match="alike were derived from the same data"):
+        fuse(given, tags)
+    with pytest.warns(UserWarning, match="through actions"):
+        fuse(layers[0], replace(tags, from_actions=True))
+
+
+def test_given_weights_decide_between_layers_that_disagree(planted, truth):
+    one, other = planted("one", 1500, 0.7, 1), planted("other", 1500, 1, 2)
+    other = sn.Layer.from_scipy(other.matrix, ids=np.random.default_rng(0).permutation(other.ids), name="other")
+    assert recovery(sn.communities([one, other], weights={"one": 20, "other": 1}), truth) > 0.95
+
+
+@pytest.mark.parametrize(("options", "expected"), [({}, 1), ({"resolution": 2}, 2), ({"runs": 1}, 0.5)])
+def test_the_resolution_is_that_of_the_final_objective(layers, monkeypatch, options, expected):
+    monkeypatch.setattr("supernet.analytics.communities.tuning._RESOLUTIONS", (0.5,))
+    assert sn.communities(layers[0], **options).resolution == expected

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 import supernet as sn
 from supernet.analytics.concepts import clusters
-from supernet.analytics.concepts.context import dense_cells
+from supernet.analytics.concepts.context import cell_densities
 from tests.support import incidence
 
 CELLS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=9), fill=st.nothing())
@@ -25,8 +25,8 @@ def test_biclusters_equal_brute_force(cells, least, min_rows, min_columns):
     for g, m in np.argwhere(cells):
         rows, columns = np.flatnonzero(cells[:, m]), np.flatnonzero(cells[g])
         block, others = cells[np.ix_(rows, columns)], cells[np.ix_(rows[rows != g], columns[columns != m])]
+        densities[g, m] = block.mean()
         if block.mean() >= least and len(rows) >= min_rows and len(columns) >= min_columns:
-            densities[g, m] = block.mean()
             expected[tuple(map(str, rows)), tuple(map(str, columns))] = (
                 block.mean(),
                 others.mean() if others.size else -1,
@@ -36,7 +36,7 @@ def test_biclusters_equal_brute_force(cells, least, min_rows, min_columns):
     assert len(table) == len(expected)
     assert {(row.rows, row.columns): (row.density, row.excess) for row in table.fillna(-1).itertuples()} == expected
     assert table.score.fillna(-1).is_monotonic_decreasing
-    np.testing.assert_array_equal(dense_cells(data.matrix, least, min_rows, min_columns).toarray(), densities)
+    np.testing.assert_array_equal(cell_densities(data.matrix).toarray(), densities)
 
 
 @pytest.mark.parametrize("shape", [(1_500, 1_000), (1_000, 1_500)])
@@ -44,7 +44,7 @@ def test_many_blocks_equal_the_matrix_product(shape):
     cells = np.random.default_rng(0).random(shape) < 0.07
     ones = cells.astype(float)
     expected = ones @ ones.T @ ones * ones / np.outer(ones.sum(axis=1), ones.sum(axis=0))
-    np.testing.assert_allclose(dense_cells(sp.csr_array(ones), 0).toarray(), expected)
+    np.testing.assert_allclose(cell_densities(sp.csr_array(ones)).toarray(), expected)
 
 
 def test_southern_women(shared):

@@ -90,6 +90,11 @@ def test_a_friend_list_overrules_interactions():
     assert ties(sn.infer_friends(replies, only_a_has_a_list, threshold=1)) == {"ab": 1, "bc": 1, "cd": 1}
 
 
+def test_the_friend_list_among_the_layers_is_no_interaction():
+    friends, replies = layer("ab:9", "friend"), layer("cd:2 ef", "reply")
+    assert ties(sn.infer_friends([friends, replies], friends, threshold=1)) == {"ab": 1, "cd": 1}
+
+
 def test_reverse():
     assert ties(sn.reverse(layer("ab:2 bc", directed=True))) == {"ba": 2, "cb": 1}
 

@@ -180,3 +180,17 @@ def test_drift_is_on_one_set_of_nodes_and_skips_partial_windows():
     expected = [pearson(one.to_scipy(ids).toarray(), friends.to_scipy(ids).toarray()) for one in windows]
     assert curve["correlation"].tolist() == pytest.approx(expected)
     assert "Over 3 windows talk agrees less and less with friends" in result.findings()[1]
+
+
+def test_a_whole_layer_and_its_series_make_two_curves():
+    rng = np.random.default_rng(0)
+    calls, texts = rng.random((2, 3, 30, 30)) < 0.1
+    windows = [
+        window(from_dense(weeks[week]), name, week)
+        for name, weeks in {"calls": calls, "sms": texts}.items()
+        for week in range(3)
+    ]
+    drift = sn.correlate([*windows, from_dense(texts.sum(axis=0), "sms")], n_resamples=9).drift
+    curves = drift[drift["series"] == "calls"].groupby("against")["other"].agg(list)
+    assert curves["sms"] == ["sms 0", "sms 1", "sms 2"]
+    assert curves["the whole of sms"] == ["sms"] * 3

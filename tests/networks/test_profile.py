@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import supernet as sn
+from supernet.model.origin import Origin
 from tests.networks.inputs import REFERENCES, random_interests, random_layer, reference, seeds, sparse_layer
 from tests.support import incidence, layer
 
@@ -89,3 +90,21 @@ def test_a_copy_is_far_above_its_rewired_null():
     real = sparse_layer(0, 300, 1000)
     best = sn.profile([real, replace(real, name="copy")]).pairs().iloc[0]
     assert best["precision"] == pytest.approx(1) and 0 < best["null_precision"] < 0.1
+
+
+@pytest.mark.parametrize(
+    ("ties", "mode", "expected"),
+    [
+        ("ab ba bc cb ac ca", "total", "is 2 and the mean 2.00; a node's neighbours average 2.00"),
+        ("ab ac ad", "out", "is 3 and the mean 0.75; a node's neighbours average 0.00"),
+    ],
+)
+def test_the_finding_counts_neighbours_in_one_way(ties, mode, expected):
+    assert expected in sn.profile(layer(ties, directed=True), mode=mode).findings()[0]
+
+
+def test_a_layer_derived_from_the_interests_is_named():
+    interests = replace(incidence({"a": "x", "b": "xy", "c": "y", "d": "y"}), origins=(Origin("interests", 1, ""),))
+    derived = sn.shared(interests, called="alike")
+    for result in sn.profile(derived, interests), sn.regress(derived, [], None, interests, similarity=True):
+        assert any("alike were derived from the same data" in note for note in result.notes)

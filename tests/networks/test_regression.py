@@ -133,3 +133,15 @@ def test_mistakes_say_what_to_do():
     ]:
         with pytest.raises(sn.InputError, match=message):
             sn.regress(ties, [ties], given_attributes, **options)
+
+
+def test_spaces_and_blanks_make_no_values_of_their_own():
+    ties = random_layer(0, 20, 0.5)
+    clean, padded = (
+        pd.DataFrame({"city": cities * 4}, index=node_ids(20))
+        for cities in (["Oslo", "Oslo", "7", "7", None], ["Oslo", "Oslo ", 7.0, 7, " "])
+    )
+    one, two = (sn.regress(ties, [], each, same=["city"], sender=["city"], n_resamples=9) for each in (clean, padded))
+    assert two.left_out == 4
+    pd.testing.assert_frame_equal(one.table, two.table)
+    pd.testing.assert_frame_equal(one.categories, two.categories)

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 
 import supernet as sn
 from tests.networks.inputs import random_layer, seeds, sparse_layer
-from tests.support import layer
+from tests.support import PATH, layer
 
 
 @given(seeds, st.integers(2, 40), st.floats(0.02, 1), st.booleans())
@@ -71,3 +71,20 @@ def test_a_measure_that_rewiring_cannot_move_gets_no_p_value():
 def test_hours_of_rewiring_are_refused():
     with pytest.raises(sn.InputError, match="--n-resamples"):
         sn.significance(random_layer(0), n_resamples=10**9)
+
+
+def test_rewired_layers_without_a_value_are_not_counted():
+    result = sn.significance([layer(PATH, directed=True), random_layer(0)], measures=["transitivity"])
+    null = result.null_distributions["layer", "transitivity"]
+    assert 0 < len(null) < 99 and not null.any()
+    assert result.table["null_mean"][0] == 0 and np.isnan(result.table["p_value"][0])
+    assert f"transitivity in layer ({len(null)} of 99)" in result.notes[0]
+    assert result.findings() and result.figures()
+    assert sn.significance(layer(PATH, directed=True)).findings()
+
+
+def test_there_is_no_test_if_no_rewired_layer_has_a_value(monkeypatch):
+    monkeypatch.setattr("supernet.analytics.networks.significance.null_layer", lambda *_: layer("ab cd"))
+    result = sn.significance(layer(PATH), measures=["transitivity"])
+    assert result.table[["null_mean", "p_value"]].isna().all(axis=None)
+    assert "no value in any rewired layer" in result.notes[0]

@@ -143,3 +143,39 @@ def test_thinned_products_keep_most_recommendations(site, monkeypatch):
     monkeypatch.setattr(evidence, "TERMS_A_ROW", 1)
     thinned = sn.recommend_friends(site.friends, site.interests).table
     assert 0.7 < len(pd.merge(exact, thinned, on=["entity", "item"])) / len(exact) < 1
+
+
+def test_popular_entities_do_not_displace_a_weak_second():
+    graph = nx.complete_graph([f"k{at}" for at in range(12)])
+    graph.add_edges_from([("w", "f0"), *itertools.product("uv", [f"f{at}" for at in range(10)])])
+    table = sn.recommend_friends(sn.Layer.from_networkx(graph), method="adamic-adar", k=2, entities=["u"]).table
+    assert table["item"].tolist() == ["v", "w"]
+    assert table["score"][1] == pytest.approx(1 / np.log(3))
+
+
+@pytest.mark.parametrize("k", [1, 2, 5])
+@pytest.mark.parametrize("method", ["adamic-adar", "item-cosine", "biclusters"])
+def test_plain_methods_give_their_true_top_k_among_hubs(method, k):
+    graph = nx.disjoint_union(nx.powerlaw_cluster_graph(120, 2, 0.8, seed=0), nx.complete_graph(40))
+    has = nx.to_numpy_array(graph)
+    if method == "adamic-adar":
+        expected = has / np.log(np.maximum(has.sum(axis=0), 2)) @ has
+    elif method == "item-cosine":
+        unit = has / np.sqrt(has.sum(axis=0))
+        expected = has @ unit.T @ unit
+    else:
+        expected = np.zeros(has.shape)
+        for row, column in np.argwhere(has):
+            box = np.ix_(has[:, column] > 0, has[row] > 0)
+            expected[box] = np.maximum(expected[box], has[box].mean())
+    expected *= 1 - has - np.eye(len(has))
+    result = sn.recommend_friends(sn.Layer.from_networkx(graph), method=method, k=k)
+    assert len(result.table) == k * len(has)
+    assert np.sort(scores(result, has.shape))[:, -k:] == pytest.approx(np.sort(expected)[:, -k:])
+
+
+def test_one_hub_does_not_set_the_room_of_every_row():
+    size = 1_000_000
+    hub = sp.csr_array((np.arange(1.0, size + 1), (np.zeros(size, int), np.arange(size))), shape=(size, size))
+    kept = walks.heaviest(hub, size // 2)
+    assert np.array_equal(np.sort(kept.indices), np.arange(size // 2, size))

@@ -3,6 +3,7 @@ import pickle
 from dataclasses import replace
 from fractions import Fraction
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -172,3 +173,19 @@ def test_every_mode_can_be_shown(options):
     assert result.findings()[0] in repr(pickle.loads(pickle.dumps(result)))
     assert bool(result.figures()) == bool(len(result.table))
     assert next(iter(result.tables())) == "similar"
+
+
+def test_the_share_of_friends_is_called_an_estimate_only_if_sampled():
+    few = sn.similar(incidence({"a": "xy", "b": "yz", "c": "x", "e": ""}), layer("ab"))
+    assert few.findings()[1] == "Friends are 50% of the neighbours at alpha 0.3, and 50% by profiles alone."
+    many = sn.similar(sn.Incidence.from_scipy(np.ones((501, 1))), sn.Layer.from_networkx(nx.path_graph(501)))
+    assert many.findings()[1].endswith("(both estimated from 500 entities).")
+
+
+def test_the_shares_of_friends_are_of_one_top():
+    ids = [f"{at:03}" for at in range(201)]
+    ties = np.zeros((201, 201))
+    ties[0, -50:] = 1
+    data = sn.Incidence.from_scipy(np.ones((201, 1)), rows=ids), sn.Layer.from_scipy(ties, ids=ids)
+    finding = sn.similar(*data, k=200, entity="000").findings()[1]
+    assert finding == "Friends are 50% of the nearest 100 neighbours at alpha 0.3, and 0% by profiles alone."

@@ -10,6 +10,7 @@ import pandas as pd
 from supernet.analytics.communities import leiden as graphs
 from supernet.analytics.communities.consensus import default_runs, mine
 from supernet.analytics.communities.evidence import Evidence
+from supernet.analytics.communities.fusion import leaks
 from supernet.analytics.communities.hiding import HIDDEN, split
 from supernet.analytics.communities.sweep import FAMILIES, Method, digest, sweep_profiles
 from supernet.analytics.communities.tuning import tune
@@ -91,7 +92,7 @@ def candidates(
         seen = {digest(labels) for part in parts.values() for labels in part.on(interests.rows).T}
         swept, left_out = sweep_profiles(interests.matrix, sweep, list(methods or get_args(Method)), seen, rng)
         codes = {name: labels for name, (_, labels) in swept.items()}
-        parts["sweep"] = replace(Allocations.from_codes(interests.rows, codes), origins=interests.origins)
+        parts["sweep"] = Allocations.from_codes(interests.rows, codes).with_source(interests)
         methods_used = {name: recipe.method for name, (recipe, _) in swept.items()}
         notes += left_out
     if leiden or guided:
@@ -102,8 +103,9 @@ def candidates(
         evidence = Evidence.of(list(by_name.values()), interests, rng, _MAX_TIES)
         setting = tune(evidence, None, None, None, rng).setting
         labels = mine(evidence.without(HIDDEN), setting, default_runs(evidence), 1.0, rng)
-        parts["guided"] = _held_out(Allocations.from_codes(evidence.ids, {"guided": labels}), rng)
-        notes += evidence.notes
+        mined = _held_out(Allocations.from_codes(evidence.ids, {"guided": labels}), rng)
+        parts["guided"] = mined.with_source(interests) if interests is not None and setting.similarity else mined
+        notes += [*evidence.notes, *leaks(list(by_name.values()), interests)]
 
     sources: dict[str, str] = {}
     for source, part in parts.items():

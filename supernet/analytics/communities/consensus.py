@@ -38,7 +38,7 @@ def mine(evidence: Evidence, setting: Setting, runs: int, null: float, rng: int)
     fused = evidence.fused(setting.weights, setting.similarity)
     graph = evidence.pairs.matrix(fused)
     degree = graph.sum(axis=1)
-    if evidence.n_tied < FEWEST_PAIRS or runs == 1 or setting.similarity == 1:
+    if is_plain(evidence, setting, runs):
         found = [leiden(evidence.pairs, fused, setting.resolution, stream(rng, "run", run), 4) for run in range(runs)]
         plain = _Forecast.of(graph, [], setting.resolution)
         labels = max(found, key=lambda labels: round(plain.modularity(labels), 12))
@@ -47,7 +47,8 @@ def mine(evidence: Evidence, setting: Setting, runs: int, null: float, rng: int)
         base = max(setting.resolution, null)
         blocks = [(run, folds[run % len(folds)], base * _FINER[run % len(_FINER)]) for run in range(runs)]
         damped = replace(evidence, ties=evidence.ties.sqrt())  # repeated events are not independent evidence
-        ties = damped.fused((setting.weights > 0) * 1.0)
+        # Tuned weights say what is best to mine; the forecast is of all the useful layers alike.
+        ties = damped.fused(setting.weights if setting.weights_given else (setting.weights > 0) * 1.0)
         held = {fold: evidence.pairs.matrix(shares(ties * (evidence.folds == fold))) for fold in folds}
         mined = map_blocks(_run_without, blocks, damped, setting, rng, description="Mining communities")
         judged = [(labels, held[fold]) for labels, (_, fold, _) in zip(mined, blocks, strict=True)]
@@ -60,6 +61,11 @@ def mine(evidence: Evidence, setting: Setting, runs: int, null: float, rng: int)
         climbed = [_climb(forecast, by_size(start, degree), stream(rng, "climb")) for start in starts]
         labels = max(climbed, key=forecast.modularity)
     return by_size(_attach(evidence, _within_components(labels, graph)))
+
+
+def is_plain(evidence: Evidence, setting: Setting, runs: int) -> bool:
+    """Whether the answer is the best Leiden run at the setting's resolution, with no forecast."""
+    return evidence.n_tied < FEWEST_PAIRS or runs == 1 or setting.similarity == 1
 
 
 def default_runs(evidence: Evidence) -> int:

@@ -14,10 +14,10 @@ from supernet.analytics.communities.rankings import compare_rankings, informativ
 from supernet.analytics.communities.rating import Rating, rate_checked
 from supernet.analytics.communities.trials import Trial
 from supernet.analytics.communities.writeback import BEST_FEW, allocations_graph
-from supernet.model.allocations import as_allocations
+from supernet.model.allocations import Allocations, as_allocations
 from supernet.model.errors import InputError, listing
 from supernet.model.graph import TOP, Graph
-from supernet.model.layer import Layers, as_layers
+from supernet.model.layer import Layer, Layers, as_layers
 from supernet.model.options import Count, Natural, Seed
 from supernet.model.result import Result, analysis
 from supernet.model.streams import as_seed
@@ -43,6 +43,7 @@ def consistency(
     against rewired layers. The best allocation has the highest modularity above its null, averaged over
     the layers. No allocation is ranked on ties that it was mined from: if some were mined without a set of
     hidden pairs, all are ranked on those pairs; one that was mined from all ties is scored but not ranked.
+    A layer that was derived from the same groups or interests as an allocation is left out.
 
     Args:
         measures: The measures to rank by. All by default; modularity is always among them.
@@ -52,7 +53,7 @@ def consistency(
         max_cut_ties: The most ties, in one allocation and layer, among which intra-conductance seeks a cut.
         rng: The seed.
     """
-    given, found = as_allocations(allocations), as_layers(layers)
+    given, found, notes = _independent(as_allocations(allocations), as_layers(layers))
     wanted: Sequence[str] | None = measures and [*measures, "modularity", *["shen_modularity" for _ in given.covers]]
     rating = rate_checked(given, found, wanted, members, max_cut_ties)
     options = rating.measures, nulls, max_cut_ties, as_seed(rng)
@@ -82,7 +83,7 @@ def consistency(
     for measure in (measure for measure in rating.measures if measure not in ("coverage", "shen_modularity")):
         real, null = compared.real[measure][rows], compared.null[measure][rows]
         pair, curve, own = compare_rankings(measure, layer_names, real, null, counts[rows], k)
-        varies = [informative(column) for column in real.T]
+        varies = pd.array([informative(column) for column in real.T], dtype="boolean")
         pairs.append(pair)
         curves.append(curve)
         by_measure.append(
@@ -93,25 +94,50 @@ def consistency(
     verdicts = pd.DataFrame({"layer": layer_names, "excess_of_best": excess, "p_value": p_value})
     null_scores = {f"null_{name}": whole.null[name].ravel() for name in rating.measures if name != "coverage"}
 
-    notes = [note for note in rating.notes if not note.startswith("Mined")]
+    notes += [note for note in rating.notes if not note.startswith("Mined")]
+    if len(untested := verdicts.layer[verdicts.p_value.isna()]):
+        notes.append(f"Too few ties for a test against the null, so there is no verdict on: {listing(untested)}.")
     if deciding is not whole:
         scope = "The best allocations and the taus" if compared is deciding else "The best allocations"
         notes.append(f"{scope} come from the fifth of the pairs that was hidden from the mined candidates.")
     if not deciding.fair.all():
         notes.append(f"Mined from all ties, so scored but not ranked: {listing(names[~deciding.fair], 3)}.")
+    measured = pd.concat(by_measure, ignore_index=True)
+    valued = measured.groupby("measure", sort=False).informative.count()
+    if len(rows) > 1 and not valued.all():
+        notes.append(
+            f"No ranking by {listing(map(_words, valued.index[valued == 0]))}: fewer than two allocations have "
+            "a value. The table of ratings says why."
+        )
     if len(found) < 2:
         notes.append("There is only one layer, so there are no rankings to compare.")
     return Consistency(
         table=pd.concat(pairs, ignore_index=True),
         notes=tuple(notes),
         best=best,
-        verdicts=verdicts.assign(no_better_than_null=verdicts.p_value > 0.05),
-        by_measure=pd.concat(by_measure, ignore_index=True),
+        verdicts=verdicts.assign(no_better_than_null=verdicts.p_value.astype("Float64") > 0.05),
+        by_measure=measured,
         overlaps=pd.concat(curves, ignore_index=True),
         ratings=rating.table.assign(**null_scores),
         rating=rating,
         on_hidden_pairs=deciding is not whole,
     )
+
+
+def _independent(given: Allocations, layers: list[Layer]) -> tuple[Allocations, list[Layer], list[str]]:
+    """Without the layers that share a source with an allocation or, if all do, without those allocations."""
+    akin = {layer.name: found for layer in layers if (found := given.sharing_source(layer.origins))}
+    if not akin:
+        return given, layers, []
+    names = dict.fromkeys(name for found in akin.values() for name in found)
+    why = f"The ties of {listing(akin)} were derived from the same data as {listing(names, 3)}"
+    others = [layer for layer in layers if layer.name not in akin]
+    if any(layer.n_edges for layer in others):
+        return given, others, [f"{why}, so those ties are left out."]
+    if len(names) == len(given):
+        raise InputError(f"{why}, so they are no evidence. Add another layer, or other allocations.")
+    rest = given.select(name for name in given.names if name not in names)
+    return rest, layers, [f"{why}. There are no other ties, so those allocations are left out."]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -142,8 +168,8 @@ class Consistency(Result):
 
     @property
     def informative_measures(self) -> list[str]:
-        """The measures that tell allocations apart on at least half of the layers."""
-        share = self.by_measure.groupby("measure", sort=False).informative.mean()
+        """The measures that tell allocations apart on at least half of the layers where they have values."""
+        share = self.by_measure.groupby("measure", sort=False).informative.mean().dropna()
         return list(share.index[share >= 0.5])
 
     def tau_matrix(self, measure: str = "modularity") -> pd.DataFrame:
@@ -201,7 +227,8 @@ class Consistency(Result):
                 + (f", against {null:.2f} with rewired layers" if pd.notna(null) else "")
                 + (f"; within equal cluster counts it is {within:.2f}." if pd.notna(within) else ".")
             )
-        flat = [_words(name) for name in self.by_measure.measure.unique() if name not in self.informative_measures]
+        valued = self.by_measure.dropna(subset="informative").measure.unique()
+        flat = [_words(name) for name in valued if name not in self.informative_measures]
         if flat and len(self.best) > 1:
             sentences.append(f"Uninformative here, as nine scores in ten are all but equal: {listing(flat)}.")
         return sentences

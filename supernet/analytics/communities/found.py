@@ -28,8 +28,10 @@ class Communities(Result):
         layer_table: Each layer's weight, and its signal: modularity on its own pairs left out while tuning.
         hidden: Each method's modularity on each layer's hidden pairs. A missing layer marks the mean.
         trials: The settings that were tried.
+        stability: Each community's best Jaccard match in a single Leiden run on `fused`, averaged over seeds.
         mixing: The share of the weighted layers' ties between each two communities.
         fused: The layer that was mined.
+        resolution: That of the modularity which the communities maximise. `trials` has the tuned one.
     """
 
     title = "Communities"
@@ -114,7 +116,8 @@ class Communities(Result):
         sentences.append(
             f"The largest community has {sizes[1]:,} members"
             + (f", stands out for {listing(interests)}" if len(interests) else "")
-            + f" and has a stability of {self.stability[0]:.2f} over seeds, where 1 is identical."
+            + f" and has a stability of {self.stability[0]:.2f}: its mean match in single Leiden runs at other seeds, "
+            "where 1 is identical."
         )
         return sentences[:4]
 

@@ -1,19 +1,21 @@
 """Several layers, and the similarity of profiles, as one layer."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from supernet.analytics.communities.evidence import Evidence
 from supernet.analytics.communities.tuning import Setting, tune
+from supernet.analytics.networks.wording import circularity
 from supernet.model.ids import positions
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer, Layers, as_layers
 from supernet.model.options import Count, Seed, Share
 from supernet.model.result import analysis
 from supernet.model.streams import as_seed
+from supernet.model.supernetwork import named_union
 
 
 @analysis
@@ -29,7 +31,8 @@ def fuse(
     """Add layers and the similarity of profiles into one undirected layer, weighted by what they predict.
 
     fused = (1 - similarity) x sum of weight(l) x layer(l)/total(l) + similarity x the similarity graph,
-    scaled so that its mean tie weighs 1. It is the layer that `communities` mines.
+    scaled so that its mean tie weighs 1. It is the layer that `communities` mines. It warns if the share of
+    similarity is chosen for profiles that may give the hidden pairs away.
 
     Args:
         weights: Each layer's weight; a layer left out has none. Chosen on hidden pairs by default.
@@ -39,6 +42,9 @@ def fuse(
     """
     found, rng = as_layers(layers), as_seed(rng)
     evidence = Evidence.of(found, profiles, rng, max_ties)
+    if similarity is None:
+        for note in leaks(found, profiles):
+            warnings.warn(note, stacklevel=3)
     return fused_layer(evidence, tune(evidence, weights, similarity, None, rng).setting, found, profiles)
 
 
@@ -65,10 +71,11 @@ def fused_layer(evidence: Evidence, setting: Setting, layers: list[Layer], profi
 
 def display_names(ids: pd.Index, layers: list[Layer], profiles: Incidence | None) -> pd.Index:
     """What the layers or the profiles call each entity."""
-    names = ids.to_numpy(dtype=object, copy=True)
-    known = [] if profiles is None else [(profiles.rows, profiles.row_names)]
-    for own, called in [*known, *((layer.ids, layer.names) for layer in layers)]:
-        found = positions(own, ids)
-        named = (found >= 0) & np.asarray(called != own)
-        names[found[named]] = called[named]
-    return pd.Index(names, dtype="str")
+    described = [] if profiles is None else [(profiles.rows, profiles.row_names)]
+    known, names = named_union(*described, *((layer.ids, layer.names) for layer in layers))
+    return names[positions(ids, known)]
+
+
+def leaks(layers: list[Layer], profiles: Incidence | None) -> list[str]:
+    """Notes on how the profiles may give the layers' hidden pairs away."""
+    return circularity(profiles, layers, "similarity may get too much weight, and the hidden scores may be too high")

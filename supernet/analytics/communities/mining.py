@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from supernet.analytics.communities import meaning
-from supernet.analytics.communities.consensus import default_runs, mine
+from supernet.analytics.communities.consensus import default_runs, is_plain, mine
 from supernet.analytics.communities.evidence import Evidence
 from supernet.analytics.communities.found import BASELINES, Communities
-from supernet.analytics.communities.fusion import display_names, fused_layer
+from supernet.analytics.communities.fusion import display_names, fused_layer, leaks
 from supernet.analytics.communities.hiding import HIDDEN, jackknife, split, standard_error
 from supernet.analytics.communities.leiden import leiden
 from supernet.analytics.communities.measures import score_allocations
@@ -47,7 +47,8 @@ def communities(
     Args:
         weights: Each layer's weight; a layer left out has none. Chosen on hidden pairs by default.
         similarity: The share of the graph of nearest profiles. Chosen on hidden pairs by default.
-        resolution: Higher values give more and smaller communities. Chosen on hidden pairs by default.
+        resolution: Higher values give more and smaller communities. By default the consensus has 1, and that
+            of its runs is chosen on hidden pairs.
         runs: The Leiden runs in the consensus; 1 is plain Leiden. From 10 to 30 by default, by size.
         max_ties: Refuse layers with more ties than this in all.
         rng: The seed.
@@ -88,7 +89,7 @@ def communities(
     )
     return Communities(
         table=table[labels >= 0].reset_index(drop=True),
-        notes=_notes(evidence, labels, profiles),
+        notes=(*_notes(evidence, labels), *leaks(found, profiles)),
         layer_table=by_layer,
         hidden=hidden,
         trials=tuning.trials,
@@ -99,7 +100,7 @@ def communities(
         layers=tuple(found),
         fused=fused_layer(evidence, setting, found, profiles),
         similarity=setting.similarity,
-        resolution=setting.resolution,
+        resolution=setting.resolution if is_plain(evidence, setting, runs) else resolution or 1.0,
     )
 
 
@@ -132,7 +133,7 @@ def _hidden_scores(
     return pd.DataFrame(rows, columns=["layer", "hidden_ties", "method", "modularity", "standard_error"])
 
 
-def _notes(evidence: Evidence, labels: np.ndarray, profiles: Incidence | None) -> tuple[str, ...]:
+def _notes(evidence: Evidence, labels: np.ndarray) -> list[str]:
     notes = list(evidence.notes)
     if evidence.n_tied < FEWEST_PAIRS:
         notes.append(
@@ -141,9 +142,4 @@ def _notes(evidence: Evidence, labels: np.ndarray, profiles: Incidence | None) -
         )
     if unassigned := np.count_nonzero(labels < 0):
         notes.append(f"{unassigned:,} entities have no community: no tie or similar profile leads to one.")
-    if profiles is not None and profiles.from_actions:
-        notes.append(
-            "The profiles include interests reached through actions. If those actions also made the ties, "
-            "similarity gets too much weight and the hidden scores are too high: use declared interests then."
-        )
-    return tuple(notes)
+    return notes

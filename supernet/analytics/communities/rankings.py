@@ -48,10 +48,10 @@ def kendall(scores: np.ndarray, strata: Iterable[np.ndarray] | None = None) -> n
     return np.divide(concordant, scale, out=np.full_like(scale, np.nan), where=scale > 0)
 
 
-def informative(scores: np.ndarray) -> bool:
-    """Whether over a tenth of the scores are further than 0.001 from their median."""
+def informative(scores: np.ndarray) -> bool | None:
+    """Whether over a tenth of the scores are further than 0.001 from their median; None if there are not two."""
     known = scores[np.isfinite(scores)]
-    return len(known) > 1 and bool((np.abs(known - np.median(known)) > _BARELY).mean() > 0.1)
+    return bool((np.abs(known - np.median(known)) > _BARELY).mean() > 0.1) if len(known) > 1 else None
 
 
 def compare_rankings(
@@ -80,9 +80,11 @@ def compare_rankings(
             for each in np.unique(np.linspace(1, count, _CURVE_POINTS).astype(int)):
                 curves.append((*head, each, overlap[each - 1], with_null[each - 1], each**2 / count))
         within_null = (within[a, size + b] + within[b, size + a]) / 2
-        rows.append((*head, count, *taus, within_null, top, *at_top, varies[a] and varies[b]))
+        both_vary = None if None in (varies[a], varies[b]) else varies[a] and varies[b]
+        rows.append((*head, count, *taus, within_null, top, *at_top, both_vary))
     curve_columns = [*PAIR_COLUMNS[:3], "k", "overlap", "overlap_null", "overlap_expected"]
-    return (pd.DataFrame(rows, columns=PAIR_COLUMNS), pd.DataFrame(curves, columns=curve_columns), np.diag(tau, size))
+    pairs = pd.DataFrame(rows, columns=PAIR_COLUMNS).astype({"informative": "boolean"})
+    return pairs, pd.DataFrame(curves, columns=curve_columns), np.diag(tau, size)
 
 
 def _overlaps(one: np.ndarray, other: np.ndarray) -> np.ndarray:

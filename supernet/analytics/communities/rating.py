@@ -74,7 +74,7 @@ def rate_checked(
     table["note"] = _reasons(table, allocations)
     return Rating(
         table=table,
-        notes=_notes(table, allocations, missed),
+        notes=_notes(table, allocations, layers, missed),
         allocations=allocations,
         layers=tuple(layers),
         measures=chosen,
@@ -224,8 +224,12 @@ def _reasons(table: pd.DataFrame, allocations: Allocations) -> pd.Series:
     return reasons
 
 
-def _notes(table: pd.DataFrame, allocations: Allocations, missed: np.ndarray) -> tuple[str, ...]:
-    notes = []
+def _notes(table: pd.DataFrame, allocations: Allocations, layers: list[Layer], missed: np.ndarray) -> tuple[str, ...]:
+    notes = [
+        f'The layer "{layer.name}" flatters what was made from the same data: {listing(akin, 3)}.'
+        for layer in layers
+        if (akin := allocations.sharing_source(layer.origins))
+    ]
     if missed.any():
         counts = (f'{missed[at]:,} of "{allocations.names[at]}"' for at in np.flatnonzero(missed))
         notes.append(f"Entities that have no tie in any layer are not scored: {listing(counts, 3)}.")

@@ -90,17 +90,21 @@ class Trial:
         """For each layer, against the claim that no fair allocation fits it better than its null.
 
         Two tests share the level: of the allocation that the other layers like best, and of the best of all,
-        with Bonferroni's correction for that choice.
+        with Bonferroni's correction for that choice. Where no other layer has ties, the second stands alone.
         """
         from scipy.special import stdtr
 
-        excess = self.excess[self.fair]
-        error = np.sqrt(standard_error(self.replicates) ** 2 + self.null_variance)[self.fair]
+        rows = np.flatnonzero(self.fair)[self.names[self.fair].argsort()]
+        excess = self.excess[rows]
+        error = np.sqrt(standard_error(self.replicates) ** 2 + self.null_variance)[rows]
         t_values = np.divide(excess, error, out=np.where(excess > 1e-9, np.inf, 0), where=error > 1e-9)
         each = np.where(np.isfinite(error), stdtr(GROUPS - 1, -t_values), np.nan)
+        best = each.min(axis=0) * len(each)
+        if np.isfinite(excess).any(axis=0).sum() < 2:
+            return np.minimum(1, best)
         elsewhere = np.nansum(excess, axis=1, keepdims=True) - np.nan_to_num(excess)
-        chosen = each[elsewhere.argmax(axis=0), np.arange(each.shape[1])]
-        return np.minimum(1, 2 * np.minimum(chosen, each.min(axis=0) * len(each)))
+        chosen = each[elsewhere.round(12).argmax(axis=0), np.arange(each.shape[1])]
+        return np.minimum(1, 2 * np.minimum(chosen, best))
 
 
 def _score_with_nulls(

@@ -27,11 +27,15 @@ _COARSE = 0.5
 
 
 class Setting(NamedTuple):
-    """How to fuse and mine: the layers' weights, which add up to 1, and the similarity graph's share."""
+    """How to fuse and mine: the layers' weights, which add up to 1, and the similarity graph's share.
+
+    `weights_given` says that the weights are the user's, and were not tuned.
+    """
 
     weights: np.ndarray
     similarity: float
     resolution: float
+    weights_given: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,6 +80,7 @@ def tune(
         shares(evidence.ties.sum(axis=0).astype(bool) * 1.0) if weights is None else _given(weights, evidence),
         _UNTESTED_SIMILARITY if similarity is None else similarity,
         resolution or 1.0,
+        weights is not None,
     )
     trials = pd.DataFrame(columns=["choice", "value", "modularity", "chosen"])
     unknowns = np.full(count, np.nan)

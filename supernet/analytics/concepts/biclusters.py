@@ -43,7 +43,7 @@ def biclusters(
     context = Context.of(incidence.matrix)
     rows, columns, density = context.generators()
     heights, widths = context.column_sizes[columns], context.row_sizes[rows]
-    large = (heights >= min_rows) & (widths >= min_columns)
+    large = context.large(rows, columns, min_rows, min_columns)
     kept = np.flatnonzero(large & (density >= min_density))
     notes = () if len(kept) else (_advice(density[large], len(rows)),)
 

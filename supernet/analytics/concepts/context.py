@@ -65,6 +65,10 @@ class Context:
         rows, columns = self.first_row[row_of_cells(self.filled)], self.first_column[self.filled.indices]
         return rows, columns, self.filled.data / (self.row_sizes[rows] * self.column_sizes[columns])
 
+    def large(self, rows: np.ndarray, columns: np.ndarray, min_rows: int, min_columns: int) -> np.ndarray:
+        """Which of these filled cells generate a bicluster that is large enough."""
+        return (self.column_sizes >= min_rows)[columns] & (self.row_sizes >= min_columns)[rows]
+
     def density(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The densities of the biclusters that these filled cells generate."""
         if not len(rows):
@@ -73,13 +77,10 @@ class Context:
         return filled / (self.row_sizes[rows] * self.column_sizes[columns])
 
 
-def dense_cells(matrix: sp.csr_array, min_density: float, min_rows: int = 1, min_columns: int = 1) -> sp.csr_array:
-    """The density of each cell's bicluster, where that is dense and large enough."""
-    context, rows, columns = Context.of(matrix), row_of_cells(matrix), matrix.indices
-    density = context.density(rows, columns)
-    large = (context.column_sizes[columns] >= min_rows) & (context.row_sizes[rows] >= min_columns)
-    kept = density * (large & (density >= min_density))
-    return canonical(sp.csr_array((kept, columns, matrix.indptr), shape=matrix.shape))
+def cell_densities(matrix: sp.csr_array) -> sp.csr_array:
+    """The density of each cell's bicluster."""
+    density = Context.of(matrix).density(row_of_cells(matrix), matrix.indices)
+    return canonical(sp.csr_array((density, matrix.indices, matrix.indptr), shape=matrix.shape))
 
 
 def _filled(kinds: sp.csr_array, row_counts: np.ndarray, column_counts: np.ndarray) -> sp.csr_array:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from supernet.model.allocations import as_labels
 from supernet.model.errors import InputError, unknown
 from supernet.model.ids import as_ids
 from supernet.model.incidence import Incidence
@@ -28,8 +29,5 @@ def attribute_values(attributes: pd.DataFrame | None, attribute: str) -> pd.Seri
         raise InputError(f'A subset by "{attribute}" needs the entities\' attributes (supernet load entities).')
     if attribute not in attributes.columns:
         raise unknown("attribute", attribute, map(str, attributes.columns))
-    values = attributes[attribute].dropna()
-    texts = values.astype("str").str.strip()
-    if values.dtype.kind == "f":
-        texts = texts.str.removesuffix(".0")
-    return texts.set_axis(as_ids(values.index))
+    texts = as_labels(attributes[attribute]).dropna()
+    return texts.set_axis(as_ids(texts.index))

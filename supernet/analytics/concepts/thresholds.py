@@ -93,7 +93,7 @@ def _subsets(
 
 def _biclusters(context: Context, kind: str, densities: list[float], min_rows: int, min_columns: int) -> Iterator[dict]:
     rows, columns, density = context.generators()
-    large = (context.column_sizes[columns] >= min_rows) & (context.row_sizes[rows] >= min_columns)
+    large = context.large(rows, columns, min_rows, min_columns)
     entities = np.count_nonzero(context.row_sizes)
     for least in densities:
         kept = large & (density >= least)

@@ -17,6 +17,7 @@ from supernet.model.layer import Layer, Layers, as_layers
 from supernet.model.options import Share
 from supernet.model.parallel import map_blocks
 from supernet.model.result import Result, analysis
+from supernet.model.supernetwork import named_union
 
 _IN_LAYER = {
     "entity": "str",
@@ -54,13 +55,12 @@ def centrality(layers: Layers, *, damping: Share = 0.85) -> "Centrality":
     showing = reduce(add, graphs, sp.csr_array((len(ids), len(ids)), dtype=counter))
     once = with_values(showing, showing.data == 1)
     ranks = map_blocks(_pagerank, tied, damping, description="PageRank")
-    names, layer_count = np.array(ids, dtype=object), np.zeros(len(ids), dtype=np.int64)
+    _, names = named_union((ids, ids), *((layer.ids, layer.names) for layer in tied))
+    layer_count = np.zeros(len(ids), dtype=np.int64)
     frames = [pd.DataFrame(columns=list(_IN_LAYER)).astype(_IN_LAYER)]
     for layer, graph, rank in zip(tied, graphs, ranks, strict=True):
         places, matrix = positions(layer.ids, ids), layer.matrix
         degree, exclusive = (np.diff(ties.indptr)[places] for ties in (graph, graph.multiply(once)))
-        named = np.asarray(layer.names != layer.ids)
-        names[places[named]] = layer.names[named]
         layer_count[places] += 1
         columns = [
             *(layer.ids, layer.name, degree),

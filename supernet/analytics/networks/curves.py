@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from supernet.analytics.networks.matrices import pattern, simple_graph, unit_rows
+from supernet.analytics.networks.matrices import pattern, simple_graph
 from supernet.analytics.networks.search import Sweep, sum_cosines, sweep
 from supernet.model.ids import intersection
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer
 from supernet.model.options import Seed
 from supernet.model.streams import stream
+from supernet.model.supernetwork import unit_rows
 
 Mode = Literal["in", "out", "total"]
 

@@ -99,7 +99,8 @@ def _comparisons(series: dict[str, list[Layer]], lasting: list[Layer]) -> Iterat
         at = {_span(window): window for window in series[other]}
         yield from ((name, other, window, at[_span(window)]) for window in series[name] if _span(window) in at)
     for name, layer in itertools.product(series, lasting):
-        yield from ((name, layer.name, window, layer) for window in series[name])
+        against = f"the whole of {layer.name}" if layer.name in series else layer.name
+        yield from ((name, against, window, layer) for window in series[name])
     for name, windows in series.items():
         yield from ((name, PREVIOUS, later, earlier) for earlier, later in itertools.pairwise(windows))
         full = list(itertools.dropwhile(lambda window: window.properties.get("partial"), windows))

@@ -49,10 +49,3 @@ def scaled(matrix: sp.csr_array) -> tuple[sp.csr_array, float]:
     """The matrix over its largest weight, whose squares cannot overflow, and that weight."""
     largest = float(matrix.data.max()) if matrix.nnz else 1.0
     return (matrix if largest == 1 else with_values(matrix, matrix.data / largest)), largest
-
-
-def unit_rows(matrix: sp.csr_array) -> sp.csr_array:
-    """Each row at length 1; an empty one stays empty."""
-    matrix, _ = scaled(matrix)
-    lengths = np.sqrt(with_values(matrix, matrix.data**2).sum(axis=1))
-    return with_values(matrix, matrix.data / np.repeat(lengths, np.diff(matrix.indptr)))

@@ -12,7 +12,7 @@ from supernet.analytics.networks import curves
 from supernet.analytics.networks.curves import Mode
 from supernet.analytics.networks.rewiring import null_layer
 from supernet.analytics.networks.search import SAMPLE
-from supernet.analytics.networks.wording import FROM_ACTIONS, number, with_error
+from supernet.analytics.networks.wording import circularity, number, with_error
 from supernet.model.errors import listing
 from supernet.model.graph import TOP
 from supernet.model.incidence import Incidence
@@ -71,8 +71,7 @@ def profile(
         notes.append(f"Similarity by distance in {listing(sampled)} is estimated from {SAMPLE:,} sources.")
     if apart := [" and ".join(pair) for pair, table in common.items() if table.empty]:
         notes.append(f"No common neighbourhood for {listing(apart)}: the first has no tie among their common nodes.")
-    if interests is not None and interests.from_actions:
-        notes.append(FROM_ACTIONS)
+    notes += circularity(interests, tied)
     return Profile(
         table=_stacked(degrees, ["layer"], ["degree", "nodes", "share_at_least"]),
         neighbour_degree=_stacked(
@@ -135,9 +134,15 @@ class Profile(Result):
         return super().tables(top) | {name: table.copy() for name, table in more.items() if len(table)}
 
     def layers(self) -> pd.DataFrame:
-        """Each layer's mean and highest degree, and its nodes' neighbours' mean degree."""
+        """Each layer's mean and highest degree and number of neighbours, and the mean number that a neighbour has.
+
+        The two differ for the total degree in a directed layer, where a returned tie counts twice.
+        """
         table = pooled(self.table, ["layer"], ["degree"]).rename(columns={"degree": "mean_degree"})
         table["max_degree"] = self.table.groupby("layer", sort=False)["degree"].max().to_numpy()
+        counts = self.neighbour_degree.eval("ends = degree * nodes").groupby("layer", sort=False)
+        table["mean_neighbours"] = counts["ends"].sum().to_numpy() / table["nodes"]
+        table["max_neighbours"] = counts["degree"].max().to_numpy()
         neighbours = pooled(self.neighbour_degree, ["layer"], ["neighbour_degree", "null_neighbour_degree"])
         return table.merge(neighbours.drop(columns="nodes"), on="layer")
 
@@ -174,10 +179,10 @@ class Profile(Result):
                 f"{row.layer_b} rewired."
             )
         layers = self.layers()
-        for row in layers.loc[(layers["max_degree"] / layers["mean_degree"]).nlargest(1).index].itertuples():
+        for row in layers.loc[(layers["max_neighbours"] / layers["mean_neighbours"]).nlargest(1).index].itertuples():
             found.append(
-                f"In {row.layer} the highest degree is {row.max_degree:,} and the mean "
-                f"{number(row.mean_degree)}; a node's neighbours average {number(row.neighbour_degree)}, "
+                f"In {row.layer} the highest number of neighbours is {row.max_neighbours:,} and the mean "
+                f"{number(row.mean_neighbours)}; a node's neighbours average {number(row.neighbour_degree)}, "
                 f"against {number(row.null_neighbour_degree)} when rewired."
             )
         return found

@@ -12,7 +12,7 @@ from supernet.analytics.networks.design import Design
 from supernet.analytics.networks.explained import CATEGORY_COLUMNS, Regression
 from supernet.analytics.networks.least_squares import Fit, Moments, unfitted
 from supernet.analytics.networks.matrices import NodeSet, check_nodes, chosen_nodes, pattern
-from supernet.analytics.networks.wording import FROM_ACTIONS
+from supernet.analytics.networks.wording import circularity
 from supernet.model.errors import InputError, listing
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer, Layers, as_layers
@@ -74,7 +74,7 @@ def regress(
     symmetric = not any(one.directed for one in (response, *layers))
     dyads = n * (n - 1) // (2 if symmetric else 1)
     notes = _notes(response, symmetric, n, len(complete), nodes)
-    notes += [FROM_ACTIONS] if similarity and interests is not None and interests.from_actions else []
+    notes += circularity(interests, [response]) if similarity else []
     result = Regression(
         table=pd.DataFrame(),
         layer=response.name,

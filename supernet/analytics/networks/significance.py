@@ -37,6 +37,7 @@ def significance(
 
     Each measure is set against its values in rewired layers, which keep every in- and out-degree.
     p = (1 + rewired layers at least as extreme) / (1 + n_resamples); two-sided is twice the smaller side.
+    A rewired layer in which the measure has no value is not counted.
 
     Args:
         measures: Which of the columns of `describe` to test.
@@ -53,6 +54,7 @@ def significance(
         )
     rows: list[dict[str, Any]] = []
     nulls: dict[tuple[str, str], np.ndarray] = {}
+    partial = []
     for layer in given:
         if not layer.n_nodes:
             rows += [{"layer": layer.name, "measure": name, "note": "It has no ties."} for name in measures]
@@ -60,15 +62,18 @@ def significance(
         shape, shared = Shape(layer, exact, rng), (layer, measures, exact, rng)
         draws = map_blocks(_measure_rewired, range(n_resamples), *shared, description=f"Rewiring {layer.name}")
         *columns, kept = np.array(list(draws)).T
-        for name, null in zip(measures, columns, strict=True):
+        for name, drawn in zip(measures, columns, strict=True):
+            null = drawn[np.isfinite(drawn)]
             observed, error = shape.measure(name)
+            if np.isfinite(observed) and 0 < len(null) < n_resamples:
+                partial.append(f"{name} in {layer.name} ({len(null):,} of {n_resamples:,})")
             row = {"layer": layer.name, "measure": name, "observed": observed, "error": error}
             rows.append(row | {"ties_kept": kept.mean()} | _tested(name, observed, null, alternative))
             nulls[layer.name, name] = null
     table = pd.DataFrame(rows, columns=["layer", "measure", *_NUMBERS, "note"])
     table = table.astype(dict.fromkeys(_NUMBERS, "float64"))
     lowest = (2 if alternative == "two-sided" else 1) / (n_resamples + 1)
-    return Significance(table=table, null_distributions=nulls, notes=_notes(table, lowest))
+    return Significance(table=table, null_distributions=nulls, notes=_notes(table, lowest, partial))
 
 
 def _measure_rewired(draw: int, layer: Layer, measures: list[str], exact: bool | None, rng: Seed) -> list[float]:
@@ -82,8 +87,10 @@ def _measure_rewired(draw: int, layer: Layer, measures: list[str], exact: bool |
 def _tested(name: str, observed: float, null: np.ndarray, alternative: Alternative) -> dict[str, Any]:
     if np.isnan(observed):
         return {"note": f"It has no value: {UNDEFINED[name]}."}
+    if not len(null):
+        return {"note": f"It has no value in any rewired layer: {UNDEFINED[name]}."}
     if np.allclose(null, observed, rtol=1e-12, atol=1e-14):
-        return {"null_mean": observed, "null_sd": 0.0, "note": "Every rewired layer has this same value."}
+        return {"null_mean": observed, "null_sd": 0.0, "note": "No rewired layer has another value."}
     sides = {side: p_value(observed, null, side) for side in ("greater", "less")}
     spread = null.std(ddof=1) if np.ptp(null) > 1e-14 else 0.0
     return {
@@ -95,8 +102,10 @@ def _tested(name: str, observed: float, null: np.ndarray, alternative: Alternati
     }
 
 
-def _notes(table: pd.DataFrame, lowest: float) -> tuple[str, ...]:
+def _notes(table: pd.DataFrame, lowest: float, partial: list[str]) -> tuple[str, ...]:
     notes = []
+    if partial:
+        notes.append(f"Only the rewired layers in which a measure has a value are counted: {listing(partial)}.")
     if lowest > LEVEL:
         notes.append(f"No p-value can be under {lowest:.2g} here. Raise n_resamples (--n-resamples).")
     for (why, measure), rows in table[table["note"] != ""].groupby(["note", "measure"], sort=False):

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from supernet.analytics.networks.matrices import unit_rows
+from supernet.model.allocations import as_labels, indicator
 from supernet.model.errors import InputError, unknown
 from supernet.model.ids import as_ids
+from supernet.model.supernetwork import unit_rows
 
 MOST_CATEGORIES = 30
 
@@ -25,7 +26,7 @@ class Term:
 
 
 def attribute_columns(attributes: pd.DataFrame | None, names: Sequence[str], ids: pd.Index) -> pd.DataFrame:
-    """The named attributes of these entities, missing for one that is not listed."""
+    """The named attributes of these entities, missing where blank and for one that is not listed."""
     if not names:
         return pd.DataFrame(index=ids)
     if not isinstance(attributes, pd.DataFrame):
@@ -40,19 +41,19 @@ def attribute_columns(attributes: pd.DataFrame | None, names: Sequence[str], ids
     for kind, index in ("entity", frame.index), ("column", frame.columns):
         if index.has_duplicates:
             raise InputError(f'The attributes have the {kind} "{index[index.duplicated()][0]}" more than once.')
-    return frame[list(dict.fromkeys(names))].reindex(ids)
+    return pd.DataFrame({name: frame[name].where(as_labels(frame[name]).notna()) for name in names}).reindex(ids)
 
 
 def categories(values: pd.Series) -> dict[str, np.ndarray]:
     """The positions that hold each value, by the value as text, in its order."""
-    texts = values.astype("str").str.removesuffix(".0" if values.dtype.kind == "f" else "")
+    texts = as_labels(values)
     return dict(sorted(texts.groupby(texts.to_numpy()).indices.items()))
 
 
 def same(values: pd.Series) -> Term:
     """1 for a pair with equal values."""
-    codes, kinds = pd.factorize(values.astype("str"))
-    members = sp.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape=(len(codes), len(kinds)))
+    codes, kinds = pd.factorize(as_labels(values))
+    members = indicator(codes, len(kinds))
     return Term(f"same {values.name}", members, members)
 
 

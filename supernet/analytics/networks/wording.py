@@ -1,11 +1,30 @@
 """Figures as they stand in sentences, and property names as they stand in the graph."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
-FROM_ACTIONS = (
-    "These interests were partly reached through actions. An action can be the very event that made a tie, "
-    "so tied pairs may look more alike than they are."
-)
+from supernet.model.errors import listing
+from supernet.model.incidence import Incidence
+from supernet.model.layer import Layer
+from supernet.model.origin import same_source
+
+
+def circularity(
+    interests: Incidence | None, layers: Iterable[Layer], effect: str = "tied pairs may look more alike than they are"
+) -> list[str]:
+    """Notes on how the interests may repeat the ties that they are set against, and with what effect."""
+    if interests is None:
+        return []
+    notes = []
+    if interests.from_actions:
+        notes.append(
+            "These interests were partly reached through actions. An action can be the very event that made a tie, "
+            f"so {effect}. Use declared interests then."
+        )
+    if derived := [layer.name for layer in layers if same_source(layer.origins, interests.origins)]:
+        notes.append(f"The ties of {listing(derived)} were derived from the same data as these interests, so {effect}.")
+    return notes
 
 
 def number(value: float) -> str:

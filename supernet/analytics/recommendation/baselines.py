@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from supernet.analytics.concepts.context import dense_cells
+from supernet.analytics.concepts.context import cell_densities
 from supernet.analytics.recommendation.evidence import chosen_by, degrees, scaled
 from supernet.analytics.recommendation.signals import Path
 from supernet.analytics.recommendation.task import Task
@@ -23,7 +23,7 @@ def empty_cells(task: Task) -> Path:
         phrase="Its densest bicluster with them, whose density is the score, is one of {one}",
         between=task.names,
         start=task.has,
-        through=dense_cells(task.has, 0).T.tocsr(),
+        through=cell_densities(task.has).T.tocsr(),
         nearest=len(task.names),
         onward=task.has,
         largest=True,

@@ -91,7 +91,7 @@ def _plain_and_rare(strengths: np.ndarray, popularity: np.ndarray) -> np.ndarray
 def _examples(rows: np.ndarray, task: Task, found: Sequence[Signal], hidden: sp.csr_array) -> tuple[np.ndarray, ...]:
     """The candidates of the entities that have a hidden item among them. Each entity weighs 1 at most."""
     evidence = [signal.on(rows) for signal in found]
-    chosen = candidates(task, rows, evidence, CANDIDATES, CANDIDATES // 2)
+    chosen = candidates(task, rows, evidence, CANDIDATES, CANDIDATES // 2, CANDIDATES)
     wanted = holds(hidden, rows, chosen) / np.diff(hidden.indptr)[rows, None]
     strengths = np.stack([each.strength(chosen) for each in evidence], axis=-1)
     parts = strengths, task.popularity[chosen], np.diff(task.has.indptr)[rows], chosen >= 0, wanted

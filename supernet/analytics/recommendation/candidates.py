@@ -14,14 +14,16 @@ POPULAR = 0.3
 """What the most popular item counts among the proposals, where each signal's strongest counts 1."""
 
 
-def candidates(task: Task, rows: np.ndarray, evidence: Sequence[Evidence], count: int, each: int) -> np.ndarray:
+def candidates(
+    task: Task, rows: np.ndarray, evidence: Sequence[Evidence], count: int, each: int, popular: int
+) -> np.ndarray:
     """For each entity, the `count` items that are proposed most strongly, or -1 where there are fewer.
 
-    Each signal proposes `each` items, and the most popular ones fill the rest.
+    Each signal proposes `each` items, and popularity proposes `popular`.
     """
     barred = task.barred(rows)
     count = min(count, barred.shape[1])
-    proposed = _relative(most_popular(task, barred, count)) * POPULAR
+    proposed = _relative(most_popular(task, barred, popular)) * POPULAR
     for signal in evidence:
         proposed = proposed + _relative(signal.propose(each, barred, task.popularity))
     return walks.as_chosen(walks.heaviest(proposed, count, task.popularity), count)

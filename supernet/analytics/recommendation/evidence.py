@@ -11,10 +11,11 @@ import scipy.sparse as sp
 
 from supernet.analytics.recommendation import walks
 from supernet.analytics.recommendation.signals import Path, Signal
-from supernet.analytics.recommendation.task import Task, one_each, plural
+from supernet.analytics.recommendation.task import Task, plural
 from supernet.analytics.recommendation.taste import Taste
 from supernet.analytics.similarity.search import blocks_of
 from supernet.analytics.similarity.vectors import unit_vectors
+from supernet.model.allocations import indicator
 from supernet.model.cells import canonical, row_of_cells
 from supernet.model.parallel import map_blocks
 
@@ -127,7 +128,7 @@ def _similar_items(task: Task, weights: sp.csr_array) -> Path:
 
 
 def _nearest_items(span: tuple[int, int], start: sp.csr_array, onward: sp.csr_array, kept: int) -> sp.csr_array:
-    return walks.strongest(start[slice(*span)], onward, kept, one_each(np.arange(*span), onward.shape[1]))
+    return walks.strongest(start[slice(*span)], onward, kept, indicator(np.arange(*span), onward.shape[1]))
 
 
 def _neighbours(task: Task, unit: sp.csr_array, what: str) -> Path:

@@ -89,7 +89,8 @@ def _rank(rows: np.ndarray, ranker: Ranker, k: int, with_reasons: bool) -> Ranki
     task, blend = ranker.task, ranker.blend
     evidence = [signal.on(rows) for signal in ranker.signals]
     each = max(CANDIDATES // 2, k) if blend else k
-    chosen = candidates(task, rows, evidence, 2 * each, each)
+    # A plain method is exact, so there must be room for all that its signal and popularity propose.
+    chosen = candidates(task, rows, evidence, 2 * each, each, popular=2 * each if blend else each)
     offered, popularity = chosen >= 0, task.popularity[chosen]
     strengths = np.stack([*(signal.strength(chosen) for signal in evidence), popularity], axis=-1)
     if blend:

@@ -14,6 +14,7 @@ from supernet.model.errors import InputError
 from supernet.model.ids import intersection, positions
 from supernet.model.incidence import Incidence
 from supernet.model.layer import Layer
+from supernet.model.origin import same_source
 from supernet.model.supernetwork import Supernetwork, named_union
 
 
@@ -26,7 +27,7 @@ def item_task(
     notes = []
     if friends is not None:
         _expect(friends, Layer, "friends")
-        if _same_source(friends, incidence) or (acted and friends.explicit is False):
+        if same_source(friends.origins, incidence.origins) or (acted and friends.explicit is False):
             notes.append(_left_out(f'The layer "{friends.name}"', incidence))
             friends = None
         elif intersection([friends.ids, incidence.rows]).empty:
@@ -87,7 +88,7 @@ def _sides(
     for given in profiles, *mappings:
         if given is None:
             continue
-        side = None if _same_source(given, target) or (acted and _from_actions(given)) else given
+        side = None if same_source(given.origins, target.origins) or (acted and _from_actions(given)) else given
         for other in target, *sides:
             side = side and _without_repeats(side, other)
         if side and not intersection([side.rows, target.rows]).empty:
@@ -109,11 +110,6 @@ def _without_repeats(side: Incidence, other: Incidence) -> Incidence | None:
             side, columns=side.columns[kept], column_names=side.column_names[kept], matrix=side.matrix[:, kept]
         )
     return side if side.matrix.nnz else None
-
-
-def _same_source(first: Layer | Incidence, second: Incidence) -> bool:
-    keys = {origin.key for origin in first.origins} & {origin.key for origin in second.origins}
-    return bool(keys - {"attributes"})
 
 
 def _from_actions(incidence: Incidence) -> bool:

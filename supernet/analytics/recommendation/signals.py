@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from supernet.analytics.recommendation import walks
-from supernet.analytics.recommendation.task import one_each
+from supernet.model.allocations import indicator
 
 
 class Signal(Protocol):
@@ -73,7 +73,7 @@ class Path:
     def on(self, rows: np.ndarray) -> "_Paths":
         left = self.start[rows]
         if self.through is not None:
-            themselves = one_each(rows, self.through.shape[1])
+            themselves = indicator(rows, self.through.shape[1])
             left = walks.strongest(left, self.through, self.nearest, themselves, largest=self.largest)
             left.data **= self.power
         return _Paths(self, left)

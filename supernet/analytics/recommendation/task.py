@@ -8,6 +8,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from supernet.analytics.recommendation.walks import cells_at
+from supernet.model.allocations import indicator
 from supernet.model.cells import canonical, row_of_cells
 from supernet.model.incidence import Incidence
 
@@ -54,7 +55,7 @@ class Task:
 
     def barred(self, rows: np.ndarray) -> sp.csr_array:
         """What these entities cannot be recommended: what they have, and themselves."""
-        return self.has[rows] + one_each(rows, len(self.names)) if self.of_friends else self.has[rows]
+        return self.has[rows] + indicator(rows, len(self.names)) if self.of_friends else self.has[rows]
 
     def hide(self, share: float, random: np.random.Generator, newcomers: float = 0.0) -> tuple["Task", sp.csr_array]:
         """The task without a random share of its cells, and those cells. A mutual tie is hidden both ways.
@@ -79,11 +80,6 @@ def plural(incidence: Incidence) -> str:
     return {"Hobby": "hobbies", "Entity": "ties"}.get(incidence.column_label, f"{incidence.column_label.lower()}s")
 
 
-def one_each(columns: np.ndarray, width: int) -> sp.csr_array:
-    """A row for each of these columns, with a 1 in it."""
-    return sp.csr_array((np.ones(len(columns)), columns, np.arange(len(columns) + 1)), shape=(len(columns), width))
-
-
 def sample_rows(matrix: sp.csr_array, most: int, random: np.random.Generator) -> np.ndarray:
     """Up to `most` of the rows that are not empty, in order."""
     return np.sort(random.permutation(np.flatnonzero(np.diff(matrix.indptr)))[:most])
@@ -91,4 +87,4 @@ def sample_rows(matrix: sp.csr_array, most: int, random: np.random.Generator) ->
 
 def holds(matrix: sp.csr_array, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """Whether each of these rows has each of its chosen columns, where -1 is none."""
-    return cells_at(one_each(rows, matrix.shape[0]), matrix, chosen) > 0
+    return cells_at(indicator(rows, matrix.shape[0]), matrix, chosen) > 0

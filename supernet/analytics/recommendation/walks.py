@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from numba import njit
 
-from supernet.analytics.similarity.kernels import Arrays
+from supernet.analytics.similarity.kernels import Arrays, int64
 from supernet.analytics.similarity.search import arrays
 from supernet.model.cells import row_of_cells
 
@@ -101,10 +101,23 @@ def _drain_row(
 
 
 @njit(cache=True, nogil=True)
+def _most_cells(left: Arrays, right: Arrays, k: int) -> int:
+    """A bound on the cells that are kept: for each row k, or its terms if those are fewer."""
+    starts, total = right[0], 0
+    for row in range(len(left[0]) - 1):
+        terms = 0
+        for cell in range(left[0][row], left[0][row + 1]):
+            terms += int64(starts[left[1][cell] + 1] - starts[left[1][cell]])
+        total += min(terms, k)
+    return total
+
+
+@njit(cache=True, nogil=True)
 def _strongest(left: Arrays, right: Arrays, barred: Arrays, standing: np.ndarray, k: int, largest: bool) -> Arrays:
     rows, width = len(left[0]) - 1, len(standing)
     sums, found, values = np.zeros(width), np.empty(width + 1, np.int32), np.empty(width + 1)
-    data, indices, indptr = np.empty(rows * k), np.empty(rows * k, np.int32), np.zeros(rows + 1, np.int32)
+    room = _most_cells(left, right, k)
+    data, indices, indptr = np.empty(room), np.empty(room, np.int32), np.zeros(rows + 1, np.int32)
     used = 0
     for row in range(rows):
         terms = _add_row(sums, row, left, right, largest)

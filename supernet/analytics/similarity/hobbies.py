@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from supernet.analytics.networks.wording import properties
 from supernet.analytics.similarity.entities import locate
 from supernet.analytics.similarity.excerpt import Excerpt, excerpt
 from supernet.model.cells import row_of_cells
@@ -121,8 +122,7 @@ class Hobbies(Result):
         ]
 
     def to_graph(self, name: str, top: int = TOP) -> Graph:
-        prefix = "" if name == "hobbies" else f"{name}_"
         named = self.degrees.column_names[positions(pd.Index(self.entities.top_hobby), self.degrees.columns)]
-        entities = pd.DataFrame({"id": self.entities.entity, f"{prefix}top_hobby": named})
-        degrees = pd.DataFrame({"id": self.table.hobby, f"{prefix}degree": self.table.degree})
+        entities = properties(pd.DataFrame({"id": self.entities.entity, "top_hobby": named}), name, "hobbies")
+        degrees = properties(pd.DataFrame({"id": self.table.hobby, "degree": self.table.degree}), name, "hobbies")
         return Graph(nodes=(Nodes("Entity", entities, create=False), Nodes("Hobby", degrees, create=False)))

@@ -20,7 +20,7 @@ from supernet.model.result import Result, analysis
 from supernet.model.supernetwork import named_union
 
 MAX_AMONG = 1_000
-_ALPHA_SAMPLE = 500
+_ALPHA_SAMPLE, _ALPHA_TOP = 500, 100
 _PREVIEW = 1_000
 
 
@@ -105,7 +105,7 @@ def _every_pair(scorer: Scorer, alpha: float) -> tuple[Pairs, np.ndarray]:
 
 def _by_alpha(scorer: Scorer, sources: np.ndarray, alpha: float, k: int, ids: pd.Index) -> pd.DataFrame:
     alphas = sorted({alpha, 0.05, *(step / 10 for step in range(10))})
-    found = scorer.best(sources, alphas, min(k, 100))
+    found = scorer.best(sources, alphas, min(k, _ALPHA_TOP))
     frames = [_frame(pairs, ids).assign(alpha=value) for value, pairs in zip(alphas, found, strict=True)]
     rankings = pd.concat(frames, ignore_index=True)
     return rankings.assign(rank=rankings.groupby(["alpha", "source"]).cumcount() + 1)
@@ -178,12 +178,14 @@ class Similarity(Result):
             f"{best.source} and {best.target} are the most alike (score {best.score:.2f}{kind}); "
             f"the median of the {len(scores):,} listed scores is {scores.median():.2f}."
         ]
-        if self.rankings is not None and 0 in (shares := self.by_alpha().set_index("alpha")).index:
-            compared = self.rankings.source.nunique()
-            sample = f" (estimated from {compared:,} entities)" if 1 < compared < len(self.ids) else ""
+        if self.rankings is not None and {0, self.alpha} <= set(self.rankings.alpha):
+            shares = self.by_alpha().set_index("alpha").friends
+            sampled = self.parameters["entity"] is None and len(self.ids) > _ALPHA_SAMPLE
+            nearest = f"nearest {_ALPHA_TOP} " if self.parameters["k"] > _ALPHA_TOP else ""
             found.append(
-                f"Friends are {self.table.friend.mean():.0%} of the neighbours at alpha {self.alpha:g}, "
-                f"and {shares.friends[0]:.0%} by profiles alone{sample}."
+                f"Friends are {shares[self.alpha]:.0%} of the {nearest}neighbours at alpha {self.alpha:g}, "
+                f"and {shares[0]:.0%} by profiles alone"
+                + (f" (both estimated from {_ALPHA_SAMPLE} entities)." if sampled else ".")
             )
         return found
 

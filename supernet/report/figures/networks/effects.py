@@ -51,9 +51,8 @@ def measures(result: Significance) -> Figure:
     drawn, shown = panels(len(groups), height=1.4 + 0.25 * len(names), sharey=True)
     for axes, (measure, rows) in zip(shown, groups, strict=True):
         places = [names.index(name) for name in rows["layer"]]
-        low, high = np.quantile(
-            [result.null_distributions[name, measure] for name in rows["layer"]], [0.025, 0.975], axis=1
-        )
+        nulls = (result.null_distributions[name, measure] for name in rows["layer"])
+        low, high = np.transpose([np.quantile(null, [0.025, 0.975]) for null in nulls])
         axes.hlines(places, low, high, color=NULL_COLOUR, linewidth=5, alpha=0.6)
         axes.plot(rows["null_mean"], places, "|", markersize=9, color="#555555", label="rewired")
         axes.plot(rows["observed"], places, "o", color=PALETTE[4], markersize=5, label="observed")
