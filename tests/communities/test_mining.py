@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import supernet as sn
+from supernet.analytics.communities import consensus
 from supernet.analytics.communities.evidence import Evidence
 from supernet.analytics.communities.fusion import fuse
 from supernet.analytics.communities.hiding import HIDDEN, split
@@ -183,10 +184,12 @@ def test_profiles_that_made_a_layer_are_named(layers, tags):
         fuse(layers[0], replace(tags, from_actions=True))
 
 
-def test_given_weights_decide_between_layers_that_disagree(planted, truth):
-    one, other = planted("one", 1500, 0.7, 1), planted("other", 1500, 1, 2)
-    other = sn.Layer.from_scipy(other.matrix, ids=np.random.default_rng(0).permutation(other.ids), name="other")
-    assert recovery(sn.communities([one, other], weights={"one": 20, "other": 1}), truth) > 0.95
+def test_given_weights_hold_in_the_forecast(monkeypatch):
+    rings = [sn.Layer.from_networkx(nx.cycle_graph([f"{name}{at}" for at in range(100)]), name=name) for name in "ab"]
+    seen, forecast = [], consensus._Forecast.of
+    monkeypatch.setattr(consensus._Forecast, "of", lambda ties, *rest: seen.append(ties) or forecast(ties, *rest))
+    sn.communities(rings, weights={"a": 3, "b": 1})
+    assert seen[0][:100].sum() / seen[0].sum() == pytest.approx(3 / 4)
 
 
 @pytest.mark.parametrize(("options", "expected"), [({}, 1), ({"resolution": 2}, 2), ({"runs": 1}, 0.5)])

@@ -91,7 +91,7 @@ def test_every_reason_is_true_of_the_data(site, groups, friends):
     ):
         for signal in signals(task, np.random.default_rng(0)):
             evidence = signal.on(rows)
-            chosen = candidates(task, rows, [evidence], 10, 10)
+            chosen = candidates(task, rows, [evidence], 10, 10, 10)
             chosen[evidence.strength(chosen) == 0] = -1
             entities, items = (task.held.rows[rows[np.nonzero(chosen >= 0)[0]]], task.held.columns[chosen[chosen >= 0]])
             assert len(items) > 10
