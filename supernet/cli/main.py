@@ -5,6 +5,7 @@ import importlib
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 import click
@@ -19,6 +20,7 @@ _SECTIONS = {
     "Analyses": dict.fromkeys(ANALYSES, "analyses"),
     "The graph": dict.fromkeys(("query", "results", "network", "export", "bloom"), "graph") | {"db": "server"},
 }
+_WRONG_PATHS = FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError
 _MODULES = {name: module for commands in _SECTIONS.values() for name, module in commands.items()}
 
 
@@ -58,7 +60,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        return cli.main(arguments, "supernet", standalone_mode=False) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
+            return cli.main(arguments, "supernet", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return error.exit_code
@@ -72,13 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         advice = " Free some space, and run the command again." * (error.errno == errno.ENOSPC)
         log.error("Error: %s.%s", f"{error.filename}: {error.strerror}" if error.filename else error, advice)
-        return (
-            2
-            if isinstance(
-                error, FileNotFoundError | FileExistsError | IsADirectoryError | NotADirectoryError | PermissionError
-            )
-            else 1
-        )
+        return 2 if isinstance(error, _WRONG_PATHS) else 1
     finally:
         log.removeHandler(handler)
     return 1

@@ -33,7 +33,7 @@ def layers(
     is_directed &= not options.get("undirected")
     parts = list(_parts(ties, names, options))
     if options.get("window"):
-        for at in np.flatnonzero(~is_directed):
+        for at in np.flatnonzero(~is_directed).tolist():
             _mirror_all_or_none([arrays for of, _, _, arrays in parts if of == at], len(ties.sources))
     for at, name, properties, arrays in parts:
         count = len(arrays["source"])

@@ -65,7 +65,7 @@ class Source:
         if reader is load.stackexchange:  # a site has one dump, however it is packed
             return cls(dataset, "dump")
         with files.find(path_of(data), options.get("member")).open() as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         return cls(dataset, parts.fingerprint(digest, options.get("sheet")))
 
 

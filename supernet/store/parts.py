@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib import metadata
@@ -85,15 +86,13 @@ def check_windows(layers: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
         for name, found in layers
         if "series" in found
     }
-    seen = set()
-    for before, window in itertools.pairwise([None, *sorted(windows)]):
-        series, dated, start, _, name = window
-        if name in seen or (before and before[0] == series and (before[1] != dated or before[3] > start)):
+    names = Counter(window[-1] for window in windows)
+    for before, (series, dated, start, _, name) in itertools.pairwise(sorted(windows)):
+        if names[name] > 1 or (before[0] == series and (before[1] != dated or before[3] > start)):
             raise InputError(
                 f'The window "{name}" does not fit the other windows of "{series}". Cut all its files with the same '
                 "window and since (--window, --since), name another layer (--layer), or pass --replace."
             )
-        seen.add(name)
 
 
 def of_result(result: Result, name: str, top: int) -> Part:

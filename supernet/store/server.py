@@ -1,6 +1,7 @@
 """The private Neo4j server that lives in a folder."""
 
 import logging
+import math
 import os
 import re
 import secrets
@@ -23,7 +24,7 @@ log = logging.getLogger("supernet")
 
 USERNAME = DATABASE = "neo4j"
 START_SECONDS = 600
-STOP_SECONDS = 300
+STOP_SECONDS = 120
 
 _MARKER = "supernet.txt"
 _SETTINGS = {
@@ -101,8 +102,11 @@ class LocalServer:
                 process.terminate()
             deadline = time.monotonic() + STOP_SECONDS
             while _alive(process):
-                if time.monotonic() > deadline:
-                    raise SupernetError(f"Neo4j (process {process.pid}) is still stopping. See {self.folder / 'logs'}.")
+                if time.monotonic() > deadline:  # as on a full disk, where it retries its last checkpoint for ever
+                    log.info("Neo4j did not stop, and is killed. It recovers from its log at the next start.")
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+                    deadline = math.inf
                 time.sleep(0.05)
             return True
 

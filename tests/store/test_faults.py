@@ -212,6 +212,7 @@ def test_a_disk_that_takes_no_more_loses_nothing(db, server, undisturbed, monkey
     interrupt_at(monkeypatch, 3, lambda: server.process().rlimit(psutil.RLIMIT_FSIZE, (1, 1)))
     with pytest.raises(sn.SupernetError, match="free disk space"):
         WRITES["append"](db)
+    monkeypatch.setattr("supernet.store.server.STOP_SECONDS", 2)
     server.stop()
     server.start()
     assert reading(db) in (before, None)

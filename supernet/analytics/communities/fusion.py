@@ -26,6 +26,7 @@ def fuse(
     weights: Mapping[str, float] | None = None,
     similarity: Share | None = None,
     max_ties: Count = 10_000_000,
+    called: str = "fused",
     rng: Seed = 0,
 ) -> Layer:
     """Add layers and the similarity of profiles into one undirected layer, weighted by what they predict.
@@ -38,6 +39,7 @@ def fuse(
         weights: Each layer's weight; a layer left out has none. Chosen on hidden pairs by default.
         similarity: The share of the graph of nearest profiles. Chosen on hidden pairs by default.
         max_ties: Refuse layers with more ties than this in all.
+        called: The new layer's name.
         rng: The seed.
     """
     found, rng = as_layers(layers), as_seed(rng)
@@ -45,7 +47,8 @@ def fuse(
     if similarity is None:
         for note in leaks(found, profiles):
             warnings.warn(note, stacklevel=3)
-    return fused_layer(evidence, tune(evidence, weights, similarity, None, rng).setting, found, profiles)
+    setting = tune(evidence, weights, similarity, None, rng).setting
+    return replace(fused_layer(evidence, setting, found, profiles), name=called)
 
 
 def fused_layer(evidence: Evidence, setting: Setting, layers: list[Layer], profiles: Incidence | None) -> Layer:
