@@ -2,7 +2,7 @@
 
 python -m benchmarks.breadth [USERS [SHAPE ...]]
 
-Each cell gives the seconds at USERS (2,000) and at ten times as many; the last row is the peak memory.
+A row gives the time at USERS (1,000) and at ten times as many, and Python's peak memory at the larger size.
 """
 
 import io
@@ -71,7 +71,7 @@ def measure(shape: str, users: int) -> dict[str, Usage]:
         pd.DataFrame(ends).map(name.format).to_csv(f"{file}.csv", index=False)
     analyses = [f"{command} {NEEDED.get(command, '')} --write" for command in ANALYSES]
     found = {}
-    for line in [*LOADS, *analyses, "recommend --of friends --write", *OTHERS]:
+    for line in [*LOADS, "derive hobbies", *analyses, "recommend --of friends --write", *OTHERS]:
         with watched() as found[line], redirect_stdout(io.StringIO()), redirect_stderr(notes := io.StringIO()):
             status = supernet(line.format(name.format(10), name.format(11)).split())
         if status:
@@ -80,7 +80,6 @@ def measure(shape: str, users: int) -> dict[str, Usage]:
 
 
 def main(users: int, shapes: list[str]) -> None:
-    cells = {}
     with scratch_server() as server:
         server.start()
         os.environ["SUPERNET_DB"] = str(server.folder)
@@ -97,11 +96,13 @@ def main(users: int, shapes: list[str]) -> None:
         on_empty("heavy tails", 200)  # compiles the kernels and warms the server
         for shape in shapes:
             small, large = on_empty(shape, users), on_empty(shape, 10 * users)
-            cells[shape] = {line: f"{small[line].seconds:.1f}, {large[line].seconds:.1f}" for line in small}
-            peaks = (max(usage.python for usage in run.values()) / 2**30 for run in (small, large))
-            cells[shape]["GiB"] = ", ".join(f"{peak:.1f}" for peak in peaks)
-    print(pd.DataFrame(cells).to_string())
+            print(f"\n| {shape} | {users:,} users | {10 * users:,} | Growth | GiB |\n" + "|---" * 5 + "|")
+            for line, usage in large.items():
+                times = (
+                    f"{small[line].seconds:.1f} s | {usage.seconds:.1f} s | {usage.seconds / small[line].seconds:.0f}x"
+                )
+                print(f"| {line.split(' --')[0].strip()} | {times} | {usage.python / 2**30:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2_000, sys.argv[2:] or list(SHAPES))
+    main(int(sys.argv[1]) if sys.argv[1:] else 1_000, sys.argv[2:] or list(SHAPES))
