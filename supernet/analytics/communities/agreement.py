@@ -10,6 +10,8 @@ import pandas as pd
 import scipy.sparse as sp
 from numba import njit
 
+from supernet.analytics.similarity.kernels import Arrays
+from supernet.analytics.similarity.search import arrays
 from supernet.model.allocations import Allocations, as_allocations
 from supernet.model.errors import InputError
 from supernet.model.parallel import map_blocks
@@ -111,28 +113,55 @@ def _compare_with_later(at: int, order: np.ndarray, labels: np.ndarray, given: A
 
 
 def _omega(cover: sp.csr_array, other: sp.csr_array) -> tuple[int, float]:
-    """The number of entities in both, and omega. Only pairs that share a group of `cover` are listed."""
+    """The number of entities in both, and omega. Only pairs that share a group of `cover` are visited."""
     common = (np.diff(cover.indptr) > 0) & (np.diff(other.indptr) > 0)
     cover, other, size = cover[common], other[common], int(common.sum())
     partition = other.nnz == size
     listed = [cover] if partition else [cover, other]
     if size < 2 or max(min((each.sum(axis=0) ** 2).sum(), size**2) for each in listed) > 2 * _MAX_SHARED_PAIRS:
         return size, np.nan
-    pairs, shared = math.comb(size, 2), sp.triu(cover @ cover.T, 1)
-    if partition:
-        beside = other.indices[shared.row] == other.indices[shared.col]
-        sizes = other.sum(axis=0)
-        tally = np.array([0, (sizes * (sizes - 1) / 2).sum()])
-    else:
-        together = sp.triu(other @ other.T, 1, format="csr").sorted_indices()
-        beside = together[shared.row, shared.col] if shared.nnz else np.zeros(0)
-        tally = np.bincount(together.data.astype(np.int64), minlength=1)
-    own = np.bincount(shared.data.astype(np.int64), minlength=1)
-    in_neither = pairs - shared.nnz - tally.sum() + np.count_nonzero(beside)
-    observed = (np.count_nonzero(shared.data == beside) + in_neither) / pairs
+    pairs = math.comb(size, 2)
+    own, equal, in_both = _count_sharing(cover, other)
+    sizes = other.sum(axis=0)
+    tally = np.array([0, (sizes * (sizes - 1) / 2).sum()]) if partition else _count_sharing(other, cover)[0]
+    observed = (equal + pairs - own.sum() - tally.sum() + in_both) / pairs
     own[0], tally[0] = pairs - own.sum(), pairs - tally.sum()
     expected = sum((one / pairs) * (two / pairs) for one, two in zip(own, tally, strict=False))
     return size, 1.0 if expected == 1 else (observed - expected) / (1 - expected)
+
+
+def _count_sharing(cover: sp.csr_array, other: sp.csr_array) -> tuple[np.ndarray, int, int]:
+    matrices = (arrays(matrix)[:2] for matrix in (cover, cover.T.tocsr(), other))
+    return _sharing_pairs(*matrices, np.zeros(np.diff(cover.indptr).max() + 1, np.int64), other.shape[1])
+
+
+@njit(cache=True, nogil=True)
+def _sharing_pairs(
+    groups: Arrays, members: Arrays, others: Arrays, tally: np.ndarray, width: int
+) -> tuple[np.ndarray, int, int]:
+    """Of the pairs that share a group: how many share each number, as many of `others`, and any of `others`."""
+    size, equal, in_both = len(groups[0]) - 1, 0, 0
+    shared, met, held = np.zeros(size, np.int64), np.empty(size, np.uint32), np.zeros(width, np.int64)
+    for node in range(size):
+        count, own = 0, others[1][others[0][node] : others[0][node + 1]]
+        for group in groups[1][groups[0][node] : groups[0][node + 1]]:
+            for cell in range(members[0][group], members[0][group + 1]):
+                if (member := members[1][cell]) >= node:
+                    break
+                met[count] = member
+                count += shared[member] == 0
+                shared[member] += 1
+        held[own] = 1
+        for member in met[:count]:
+            beside = 0
+            for cell in range(others[0][member], others[0][member + 1]):
+                beside += held[others[1][cell]]
+            tally[shared[member]] += 1
+            equal += beside == shared[member]
+            in_both += beside > 0
+            shared[member] = 0
+        held[own] = 0
+    return tally, equal, in_both
 
 
 @njit(cache=True, nogil=True)
