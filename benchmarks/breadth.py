@@ -98,10 +98,9 @@ def main(users: int, shapes: list[str]) -> None:
             small, large = on_empty(shape, users), on_empty(shape, 10 * users)
             print(f"\n| {shape} | {users:,} users | {10 * users:,} | Growth | GiB |\n" + "|---" * 5 + "|")
             for line, usage in large.items():
-                times = (
-                    f"{small[line].seconds:.1f} s | {usage.seconds:.1f} s | {usage.seconds / small[line].seconds:.0f}x"
-                )
-                print(f"| {line.split(' --')[0].strip()} | {times} | {usage.python / 2**30:.1f} |", flush=True)
+                before, after, command = small[line].seconds, usage.seconds, line.removesuffix("--write").strip()
+                times = f"{before:.1f} s | {after:.1f} s | {after / before:.0f}x"
+                print(f"| {command} | {times} | {usage.python / 2**30:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -145,8 +145,8 @@ def _sharing_pairs(
     for node in range(size):
         count, own = 0, others[1][others[0][node] : others[0][node + 1]]
         for group in groups[1][groups[0][node] : groups[0][node + 1]]:
-            for cell in range(members[0][group], members[0][group + 1]):
-                if (member := members[1][cell]) >= node:
+            for member in members[1][members[0][group] : members[0][group + 1]]:
+                if member >= node:
                     break
                 met[count] = member
                 count += shared[member] == 0
