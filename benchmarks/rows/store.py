@@ -64,7 +64,7 @@ def loading(count: int, target: Callable[[LocalServer], str | Path]) -> Race:
     return Race(lambda: timed(ours), lambda: timed(peer), np.testing.assert_equal, reset=reset)
 
 
-@row("load", work="Load 1M ties over Bolt", peer="batched `UNWIND ... MERGE`", target=2, repeats=2)
+@row("load", work="Load 1M ties over Bolt", peer="batched `UNWIND ... MERGE`", target=2, repeats=1)
 def load_over_bolt() -> Race:
     return loading(1_000_000, lambda server: server.uri)
 
