@@ -212,7 +212,7 @@ class Consistency(Result):
         ]
         weak = self.verdicts[self.verdicts.no_better_than_null]
         if len(weak):
-            named = listing(f'"{row.layer}" (p = {row.p_value:.2f})' for row in weak.itertuples())
+            named = listing(f'"{row.layer}" (p = {row.p_value:z.2f})' for row in weak.itertuples())
             subject = f"The layer {named} is no better than its null"
             subject = subject if len(weak) == 1 else f"The layers {named} are no better than their nulls"
             sentences.append(f"{subject} for these allocations.")
@@ -222,10 +222,10 @@ class Consistency(Result):
             which, pairs = ("other layers", sound) if 0 < len(sound) < len(pairs) else ("layers", pairs)
             null, within = (pairs[["tau_a_null_b", "tau_b_null_a"]].stack().mean(), pairs.tau_equal_counts.mean())
             sentences.append(
-                f"By modularity, the {which}' rankings have a mean Kendall's tau of {pairs.tau.mean():.2f}"
-                + (f" (from {pairs.tau.min():.2f} to {pairs.tau.max():.2f})" if len(pairs) > 1 else "")
-                + (f", against {null:.2f} with rewired layers" if pd.notna(null) else "")
-                + (f"; within equal cluster counts it is {within:.2f}." if pd.notna(within) else ".")
+                f"By modularity, the {which}' rankings have a mean Kendall's tau of {pairs.tau.mean():z.2f}"
+                + (f" (from {pairs.tau.min():z.2f} to {pairs.tau.max():z.2f})" if len(pairs) > 1 else "")
+                + (f", against {null:z.2f} with rewired layers" if pd.notna(null) else "")
+                + (f"; within equal cluster counts it is {within:z.2f}." if pd.notna(within) else ".")
             )
         valued = self.by_measure.dropna(subset="informative").measure.unique()
         flat = [_words(name) for name in valued if name not in self.informative_measures]
