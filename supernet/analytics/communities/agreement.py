@@ -131,8 +131,8 @@ def _omega(cover: sp.csr_array, other: sp.csr_array) -> tuple[int, float]:
 
 
 def _count_sharing(cover: sp.csr_array, other: sp.csr_array) -> tuple[np.ndarray, int, int]:
-    matrices = (arrays(matrix)[:2] for matrix in (cover, cover.T.tocsr(), other))
-    return _sharing_pairs(*matrices, np.zeros(np.diff(cover.indptr).max() + 1, np.int64), other.shape[1])
+    groups, members, others = (arrays(matrix)[:2] for matrix in (cover, cover.T.tocsr(), other))
+    return _sharing_pairs(groups, members, others, np.zeros(np.diff(cover.indptr).max() + 1, np.int64), other.shape[1])
 
 
 @njit(cache=True, nogil=True)
