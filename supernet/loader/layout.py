@@ -80,7 +80,8 @@ def _header_row(rows: Sequence[list[str]], asked: set[str]) -> int | None:
             continue
         if asked and asked <= {cell.casefold() for cell in row}:
             return at
-        known = {cell for cell in row if _is_name(cell, [other for other in rows if other != row])}
+        others = [other for other in rows if other != row]
+        known = {cell for cell in row if _is_name(cell, others)}
         if at and (len(known) >= 2 or _labels_matrix(row, rows[at + 1 :])):
             is_title = max(filled[:at]) < filled[at] or len(known) == filled[at]
             if is_title and not any(is_number(above[0]) or above == row for above in rows[:at]):

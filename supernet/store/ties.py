@@ -89,7 +89,7 @@ class TieChanges:
         on_each(
             self.update.reference.to_numpy(), f"SET r += {{{', '.join(values + cleared)}}}", "Updating", self.update
         )
-        order = _hubs_last(self.create)
+        order = _by_lesser_end(self.create)
 
         def new(span: slice) -> dict[str, Any]:
             rows = self.create.take(np.sort(order[span]))
@@ -172,7 +172,7 @@ def _matches(rows: pd.DataFrame, within: pd.DataFrame) -> np.ndarray:
     return np.where(keys[1][nearest] == keys[0], nearest, -1)
 
 
-def _hubs_last(rows: pd.DataFrame) -> np.ndarray:
+def _by_lesser_end(rows: pd.DataFrame) -> np.ndarray:
     """An order that groups ties by their end with fewer of them. A batch costs by its distinct nodes."""
     ends = [rows[end].array.codes.astype(np.int64) for end in ("source", "target")]
     degrees = [np.bincount(codes)[codes] for codes in ends]

@@ -60,7 +60,10 @@ class Command:
     def run(self, inputs: "Inputs", options: Mapping[str, Any]) -> Any:
         """Call the function with checked options, and with its data from the database."""
         inputs.making = options.get("called", self.options["called"].default) if "called" in self.options else None
-        return _call(self._target(options), inputs, options)
+        try:
+            return _call(self._target(options), inputs, options)
+        finally:
+            inputs.making = None
 
     def _target(self, options: Mapping[str, Any]) -> str:
         return resolve(self.chooser)(**_own(self.chooser, options)) if self.chooser else self.targets[0]

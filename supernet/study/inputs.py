@@ -30,7 +30,8 @@ class Inputs:
     """A method named after a parameter fills it; its options join those of the command.
 
     Attributes:
-        own: The keys of what a study loaded and derived. Where an analysis names no input, it gets these.
+        own: The keys of what a study loaded and derived. If it was given any, an analysis that names no input
+            gets these alone.
         study: Its name. What an earlier run of it loaded or derived, and this one has not, is no input.
         making: The name of the layer that is being derived, which is no input unless it is named.
         results: The study's results so far, by name.
@@ -52,8 +53,8 @@ class Inputs:
                 The names interests, groups and actions stand for those; any other names a layer.
             undirected: Which of the `cypher` layers are undirected.
         """
-        self.db, self.own = db, None if own is None else set(own)
-        self.study, self._written = study, set(own or ())
+        self.db, self.study = db, study
+        self.own, self._only_own = set(own or ()), own is not None
         self.making: str | None = None
         self.results: dict[str, Result] = {}
         self._cypher, self._undirected = dict(cypher or {}), undirected
@@ -173,19 +174,17 @@ class Inputs:
 
     def adopt(self, keys: Collection[str]) -> None:
         """Take in what was derived since."""
-        self._written |= set(keys)
-        if self.own is not None:
-            self.own |= set(keys)
+        self.own |= set(keys)
         self._kept.clear()
 
     def _catalog(self) -> dict[str, Record]:
         def is_leftover(record: Record) -> bool:
-            return self.study is not None and record.study == self.study and record.key not in self._written
+            return self.study is not None and record.study == self.study and record.key not in self.own
 
         return self._keep("catalog", lambda: {key: r for key, r in self.db.catalog().items() if not is_leftover(r)})
 
     def _records(self) -> list[Record]:
-        return [record for record in self._catalog().values() if self.own is None or record.key in self.own]
+        return [record for record in self._catalog().values() if not self._only_own or record.key in self.own]
 
     def _layer_names(self) -> list[str]:
         stored = [record.name for record in self._records() if record.kind == "layer"]
@@ -205,7 +204,7 @@ class Inputs:
         def read() -> Incidence:
             if name in self._cypher:
                 return self.db.cypher_incidence(self._cypher[name], name=name, column_label=_INCIDENCE_LABELS[name])
-            if self.own is not None and name not in self.own:
+            if self._only_own and name not in self.own:
                 return Incidence.from_pandas(pd.DataFrame(columns=["source", "target"]))
             return self.db.relations([name])[name]
 

@@ -76,15 +76,12 @@ def run_study(study: Study, sources: list[Source], db: Database, out: Path, *, r
     inputs = Inputs(db, own if study.loads else None, study.name, cypher=study.cypher, undirected=study.undirected)
     for task in study.derivations:
         with _stage(f"Derived {task.name}"):
-            derived = _tell(
-                db.load.derived(task.command.run(inputs, _options(study, task)), study.name, replace=replace)
-            )
-        inputs.adopt(derived)
-        own += derived
-    wanted = {*own, *(f"result:{task.name}" for task in study.analyses)}
+            derived = task.command.run(inputs, _options(study, task))
+            inputs.adopt(_tell(db.load.derived(derived, study.name, replace=replace)))
+    wanted = {*inputs.own, *(f"result:{task.name}" for task in study.analyses)}
     _drop_others(db, study, wanted)
     failures = analyse(study, inputs, write=True)
-    _drop_others(db, study, {*own, *(f"result:{name}" for name in inputs.results)})
+    _drop_others(db, study, {*inputs.own, *(f"result:{name}" for name in inputs.results)})
     with _stage("Wrote the report"):
         report = write_study_report(study, inputs, out / "report.html")
         keep_only(out / "tables" / WRITTEN, write_tables(out / "tables", inputs.results, study.top))
@@ -94,7 +91,6 @@ def run_study(study: Study, sources: list[Source], db: Database, out: Path, *, r
 
 def analyse(study: Study, inputs: Inputs, *, write: bool) -> dict[str, str]:
     """Run the analyses into `inputs.results`. One that its data does not allow stops no other; return why."""
-    inputs.making = None
     for options in (_options(study, task) for task in study.analyses):
         for value in filter(None, map(options.get, _LAYER_OPTIONS)):
             inputs.layers(layers=[name for name in ([value] if isinstance(value, str) else value) if name != "none"])
